@@ -1,0 +1,1 @@
+"""Build, leak-check and ablate the training data of decision models."""

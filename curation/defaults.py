@@ -1,0 +1,6 @@
+"""Where commands write when they are not told, so that they chain with no arguments."""
+
+from pathlib import Path
+
+BUILD = Path("curated/build")
+STUDY = Path("curated/study")

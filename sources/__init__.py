@@ -1,0 +1,1 @@
+"""The record type, and every way to read or write records."""

@@ -1,0 +1,197 @@
+"""The one record type: a state, and questions about it, as in Kev's JSONL."""
+
+from collections.abc import Iterator
+from math import isfinite
+from typing import Any, ClassVar, Literal
+
+import msgspec
+
+MAX_OPTIONS = 255
+MAX_LEVELS = 10
+MAX_NESTING = 32
+
+Content = str | dict[str, Any] | list[Any]
+
+
+class _Question(msgspec.Struct, tag_field="type", kw_only=True, omit_defaults=True):
+    type: ClassVar[str]
+
+    instructions: Content
+    src: str | None = None
+    target: dict[str, float] | None = None
+    extra: dict[str, Any] = {}  # Keys that the format does not define, kept for writing back.
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """Each option's description (text, JSON or None) by probability key, in the order shown."""
+        raise NotImplementedError
+
+    @property
+    def answer(self) -> str | None:
+        """The label as a probability key, or None if the question is unlabelled."""
+        raise NotImplementedError
+
+    @property
+    def keys(self) -> list[str]:
+        return list(self.options)
+
+    @property
+    def distribution(self) -> list[float]:
+        """What to train towards, in the order of `keys`: the soft target if there is one, else the label."""
+        weights = self.target or {str(self.answer): 1.0}
+        total = sum(weights.values())
+        return [weights.get(key, 0.0) / total for key in self.options]
+
+    def _check(self, most: int) -> None:
+        options = self.options
+        if not 2 <= len(options) <= most:
+            raise ValueError(f"a {self.type} question takes 2 to {most} options, not {len(options)}")
+        if self.answer is not None and self.answer not in options:
+            raise ValueError(f"the label {self.answer!r} is not one of the options ({', '.join(options)[:200]})")
+        if self.target is not None:
+            if strays := self.target.keys() - options.keys():
+                raise ValueError(f"the target names {min(strays)!r}, which is not an option")
+            weights = self.target.values()
+            if not (isfinite(sum(weights)) and sum(weights) > 0 and min(weights) >= 0):
+                raise ValueError("a target's weights must be finite, none negative and not all zero")
+
+
+class Noul(_Question, tag="noul", kw_only=True):
+    """Yes or no."""
+
+    type: ClassVar[str] = "noul"
+
+    criteria: dict[Literal["false", "true"], Any] | None = None
+    label: bool | None = None
+
+    def __post_init__(self) -> None:
+        self._check(2)
+
+    @property
+    def options(self) -> dict[str, Any]:
+        described = self.criteria or {}
+        return {"false": described.get("false"), "true": described.get("true")}
+
+    @property
+    def answer(self) -> str | None:
+        return None if self.label is None else str(self.label).lower()
+
+
+class Choice(_Question, tag="choice", kw_only=True):
+    """One of several named options."""
+
+    type: ClassVar[str] = "choice"
+
+    criteria: dict[str, Any]
+    label: str | None = None
+
+    def __post_init__(self) -> None:
+        self._check(MAX_OPTIONS)
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return self.criteria
+
+    @property
+    def answer(self) -> str | None:
+        return self.label
+
+
+class Score(_Question, tag="score", kw_only=True):
+    """One of several ordered levels, lowest first."""
+
+    type: ClassVar[str] = "score"
+
+    criteria: list[Any]
+    label: int | None = None
+
+    def __post_init__(self) -> None:
+        self._check(MAX_LEVELS)
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return {str(level): description for level, description in enumerate(self.criteria)}
+
+    @property
+    def answer(self) -> str | None:
+        return None if self.label is None else str(self.label)
+
+
+Question = Noul | Choice | Score
+_QUESTION_KEYS = ("type", "instructions", "criteria", "label", "src", "target")
+_RECORD_KEYS = ("state", "questions", "_meta")
+
+
+class Record(msgspec.Struct, omit_defaults=True):
+    state: Content
+    questions: dict[str, Question]
+    meta: dict[str, Any] = msgspec.field(default_factory=dict, name="_meta")
+    extra: dict[str, Any] = {}
+
+    def __post_init__(self) -> None:
+        if not self.questions:
+            raise ValueError("a record needs at least one question")
+
+    @property
+    def family(self) -> str:
+        return str(self.meta.get("source") or "unnamed")
+
+    @property
+    def group(self) -> str:
+        """The unit of splitting and of error bars. A record that names none is grouped by its state."""
+        group = self.meta.get("group_id")
+        return as_text(self.state) if group is None else str(group)
+
+    def texts(self) -> Iterator[str]:
+        """Every text that a model would see: the state, then each question's instructions and options."""
+        yield as_text(self.state)
+        for question in self.questions.values():
+            yield as_text(question.instructions)
+            for key, description in question.options.items():
+                yield key if description is None else f"{key}: {as_text(description)}"
+
+    @classmethod
+    def from_json(cls, row: Any) -> "Record":
+        """Validate a decoded Kev row. Raises `ValueError` with the path of the fault."""
+        if _deeper_than(row, MAX_NESTING):
+            raise ValueError(f"the record is nested more than {MAX_NESTING} deep")
+        row = _gather_extra(row, _RECORD_KEYS)
+        if isinstance(row, dict) and isinstance(row.get("questions"), dict):
+            row["questions"] = {name: _gather_extra(q, _QUESTION_KEYS) for name, q in row["questions"].items()}
+        return msgspec.convert(row, cls)
+
+    def to_json(self) -> dict[str, Any]:
+        row = _spread_extra(msgspec.to_builtins(self), _RECORD_KEYS)
+        row["questions"] = {name: _spread_extra(q, _QUESTION_KEYS) for name, q in row["questions"].items()}
+        return row
+
+    def to_line(self) -> bytes:
+        return msgspec.json.encode(self.to_json()) + b"\n"
+
+
+def as_text(content: Any) -> str:
+    """A state, instruction or description as a model reads it: text as it is, anything else as JSON."""
+    if isinstance(content, str):
+        return content
+    return msgspec.json.format(msgspec.json.encode(content), indent=0).decode()
+
+
+def _gather_extra(row: Any, known: tuple[str, ...]) -> Any:
+    if not isinstance(row, dict):
+        return row
+    # An explicit null or {} reads as an absent key, and is written back as it came.
+    kept = {key: value for key, value in row.items() if key in known and value is not None}
+    return kept | {"extra": {key: value for key, value in row.items() if key not in kept or value == {}}}
+
+
+def _spread_extra(row: dict[str, Any], known: tuple[str, ...]) -> dict[str, Any]:
+    extra = row.pop("extra", {})
+    whole = extra | row
+    return {key: whole[key] for key in (*known, *extra) if key in whole}
+
+
+def _deeper_than(value: Any, limit: int) -> bool:
+    children = value.values() if isinstance(value, dict) else value if isinstance(value, list) else None
+    if children is None:
+        return False
+    return limit == 0 or any(_deeper_than(child, limit - 1) for child in children if not isinstance(child, str))

@@ -1,0 +1,50 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None, database=None)
+settings.load_profile("quick")
+
+DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+@pytest.fixture(autouse=True)
+def _no_ambient_settings(monkeypatch):
+    monkeypatch.delenv("CURATE_DATA_DIR", raising=False)
+    monkeypatch.delenv("CURATE_BENCHMARK", raising=False)
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of real data, which is not part of the repository."""
+    if not DATA.is_dir():
+        pytest.skip("needs the real data in ../shared/data")
+    return DATA
+
+
+class Finished(subprocess.CompletedProcess):
+    @property
+    def json(self):
+        return json.loads(self.stdout)
+
+
+@pytest.fixture
+def curate(tmp_path, monkeypatch, capfd):
+    """Run the command line in this process, in an empty working directory."""
+    from curation.cli.app import main
+
+    monkeypatch.chdir(tmp_path)
+
+    def run(*args):
+        capfd.readouterr()
+        monkeypatch.setattr(sys, "argv", ["curate", *map(str, args)])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        sys.stdout.flush()
+        return Finished(args, stopped.value.code or 0, *capfd.readouterr())
+
+    return run
