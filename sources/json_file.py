@@ -1,0 +1,144 @@
+"""The rows of a .json file, read a piece at a time: an array, an array inside an object, or values in sequence."""
+
+import codecs
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple, NoReturn
+
+from sources.errors import CurateError
+from sources.files import open_bytes, unpacking
+from sources.lines import MAX_DEPTH, MAX_ROW_BYTES, TOO_DEEP, TOO_LONG, check_depth, decode_text, mend
+
+_PIECE = 1 << 20
+_SPACE = re.compile(r"[ \t\r\n]*")
+_SCALAR = r'(?:"(?:[^"\\]|\\.)*+"|[\w.+-]++)'
+# An object that opens, after any plain facts such as a version, on a list of rows under a usual name.
+_WRAPPER = re.compile(
+    rf'\{{\s*(?:{_SCALAR}\s*:\s*{_SCALAR}\s*,\s*)*?"(?:data|rows|records|examples|items|instances|samples)"\s*:\s*\['
+)
+_DECODER = json.JSONDecoder()
+
+
+class Element(NamedTuple):
+    line: int
+    value: Any
+    before: str  # The file's text since the row before: brackets, commas and white space.
+    text: str  # Empty for the end of the file, which is not a row.
+
+
+def elements(path: Path) -> Iterator[Element]:
+    """Each row, then the end. Their `before` and `text` add up to the whole file."""
+    with open_bytes(path) as file:
+        cursor = _Cursor(path, file)
+        wrapped = cursor.peek() == "{" and cursor.enter_wrapper()
+        if wrapped or cursor.take("["):
+            yield from _array(cursor)
+            if wrapped:
+                cursor.leave_wrapper()
+            if cursor.peek():
+                cursor.fail("more follows the list of rows. If the file holds one value a line, name it .jsonl.")
+        while cursor.peek():
+            yield cursor.element()
+        yield Element(cursor.line, None, cursor.passed, "")
+
+
+def _array(cursor: "_Cursor") -> Iterator[Element]:
+    if cursor.take("]"):
+        return
+    yield cursor.element()
+    while cursor.take(","):
+        yield cursor.element()
+    cursor.expect("]")
+
+
+class _Cursor:
+    def __init__(self, path: Path, file: BinaryIO) -> None:
+        self.path, self.file = path, file
+        self.decoder = codecs.getincrementaldecoder("utf-8-sig")()
+        self.text, self.at, self.line, self.passed = "", 0, 1, ""
+
+    def fail(self, problem: str, at: int = 0) -> NoReturn:
+        line = self.line + self.text.count("\n", self.at, at)
+        raise CurateError(f"{self.path}:{line}: {problem}")
+
+    def peek(self) -> str:
+        """The next character that is not white space, or nothing at the end."""
+        while True:
+            self._pass(_SPACE.match(self.text, self.at).end())  # type: ignore[union-attr]
+            if self.at < len(self.text) or not self._read_more():
+                return self.text[self.at : self.at + 1]
+
+    def take(self, mark: str) -> bool:
+        if found := self.peek() == mark:
+            self._pass(self.at + 1)
+        return found
+
+    def expect(self, mark: str) -> None:
+        if not self.take(mark):
+            self.fail(f"the file is not valid JSON, or is cut off (expected ',' or '{mark}'). Mend it.")
+
+    def enter_wrapper(self) -> bool:
+        opening = _WRAPPER.match(self.text, self.at)
+        if opening is None or re.search(r"\}[ \r]*\n\{", self.text):  # The latter is JSONL.
+            return False
+        self._pass(opening.end())
+        return True
+
+    def leave_wrapper(self) -> None:
+        while self.take(","):
+            self._pass(self._value()[1])
+            self.expect(":")
+            value, end = self._value()
+            if isinstance(value, list):
+                self.fail("the file holds a second list. Save each list of rows as a file of its own.")
+            self._pass(end)
+        self.expect("}")
+
+    def element(self) -> Element:
+        value, end = self._value()
+        text = self.text[self.at : end]
+        if text.count("[") + text.count("{") > MAX_DEPTH:
+            check_depth(value, f"{self.path}:{self.line}")
+        found = Element(self.line, mend(value) if "\\ud" in text or "\\uD" in text else value, self.passed, text)
+        self._pass(end)
+        self.passed = ""
+        return found
+
+    def _value(self) -> tuple[Any, int]:
+        self.peek()
+        while True:
+            try:
+                value, end = _DECODER.raw_decode(self.text, self.at)
+            except RecursionError:
+                self.fail(TOO_DEEP)
+            except json.JSONDecodeError as error:
+                may_go_on = error.msg.startswith("Unterminated") or len(self.text) - error.pos < 16
+                if not (may_go_on and self._read_more()):
+                    self.fail(f"the file is not valid JSON, or is cut off ({error.msg.lower()}). Mend it.", error.pos)
+            else:
+                if not isinstance(value, int | float) or len(self.text) - end > 2 or not self._read_more():
+                    return value, end
+
+    def _pass(self, end: int) -> None:
+        self.line += self.text.count("\n", self.at, end)
+        self.passed += self.text[self.at : end]
+        self.at = end
+
+    def _read_more(self) -> bool:
+        held = len(self.text) - self.at
+        if max(held, len(self.passed)) > MAX_ROW_BYTES:
+            self.fail(TOO_LONG)
+        line = self.line + self.text.count("\n", self.at)
+        with unpacking(self.path, lambda: line):
+            data = self.file.read(max(_PIECE, min(held, MAX_ROW_BYTES + 1 - held)))
+        try:
+            more = self.decoder.decode(data, final=not data)
+        except UnicodeDecodeError as error:
+            line += error.object.count(b"\n", 0, error.start)
+            decode_text(error.object, f"{self.path}:{line}")
+            raise
+        if data:
+            self.text, self.at = self.text[self.at :] + more, 0
+        return bool(data)

@@ -1,0 +1,87 @@
+"""Text files as UTF-8 lines, and one JSON line as a value, within stated limits."""
+
+import codecs
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from sources.errors import CurateError
+from sources.files import open_bytes, unpacking
+
+MAX_ROW_BYTES = 64 << 20
+MAX_DEPTH = 100
+TOO_LONG = f"the row is longer than {MAX_ROW_BYTES >> 20} MiB. Split it into several rows."
+TOO_DEEP = f"the row is nested more than {MAX_DEPTH} deep. Flatten it."
+
+_HALF_PAIR = re.compile("[\ud800-\udfff]")
+
+
+def read_lines(path: Path) -> Iterator[tuple[int, bytes]]:
+    """Each line with its number and its ending. Lines end at LF alone. A byte-order mark is left off."""
+    number = 1
+    with open_bytes(path) as file, unpacking(path, lambda: number):
+        while line := file.readline(MAX_ROW_BYTES + 1):
+            if len(line) > MAX_ROW_BYTES:
+                raise CurateError(f"{path}:{number}: {TOO_LONG}")
+            yield number, line.removeprefix(codecs.BOM_UTF8) if number == 1 else line
+            number += 1
+
+
+def decode_text(data: bytes, where: str) -> str:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in data[:2]:
+        raise CurateError(f"{where}: the file is UTF-16 or binary, not UTF-8. Save it as UTF-8.")
+    try:
+        return data.decode()
+    except UnicodeDecodeError as error:
+        raise CurateError(
+            f"{where}: byte {data[error.start]:#04x} is not UTF-8, so the file is damaged or in another encoding "
+            "(such as Windows-1252). Save it as UTF-8."
+        ) from None
+
+
+def decode_json(line: bytes, where: str) -> Any:
+    try:
+        value = msgspec.json.decode(line)
+    except (ValueError, RecursionError):
+        value = _decode_as_python_wrote(decode_text(line, where), where)
+    if line.count(b"[") + line.count(b"{") > MAX_DEPTH:
+        check_depth(value, where)
+    return value
+
+
+def _decode_as_python_wrote(text: str, where: str) -> Any:
+    """Python's `json` writes NaN and halves of surrogate pairs, which a strict reader refuses."""
+    try:
+        return mend(json.loads(text))
+    except RecursionError:
+        raise CurateError(f"{where}: {TOO_DEEP}") from None
+    except ValueError as error:
+        fault = f"{error.msg.lower()}: column {error.pos + 1}" if isinstance(error, json.JSONDecodeError) else error
+        raise CurateError(
+            f"{where}: the line is not valid JSON ({fault}). JSONL holds one whole value a line: mend or remove it."
+        ) from None
+
+
+def mend(value: Any) -> Any:
+    """The value, with U+FFFD for each half of a surrogate pair, which no UTF-8 file can hold."""
+    text, mended = _HALF_PAIR.subn("\ufffd", json.dumps(value, ensure_ascii=False))
+    return json.loads(text) if mended else value
+
+
+def check_depth(value: Any, where: str) -> None:
+    level = [value]
+    for _ in range(MAX_DEPTH):
+        level = [
+            child
+            for parent in level
+            if isinstance(parent, dict | list)
+            for child in (parent.values() if isinstance(parent, dict) else parent)
+            if isinstance(child, dict | list)
+        ]
+        if not level:
+            return
+    raise CurateError(f"{where}: {TOO_DEEP}")

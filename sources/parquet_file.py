@@ -1,0 +1,35 @@
+"""Parquet, a batch at a time."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from sources.errors import CurateError
+
+_BATCH_BYTES = 4 << 20
+
+
+@contextmanager
+def open_parquet(path: Path) -> Iterator[Any]:
+    """A `pyarrow.parquet.ParquetFile`, whose faults become messages."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    with path.open("rb") as raw:
+        try:
+            yield pq.ParquetFile(raw, buffer_size=1 << 20, pre_buffer=False)
+        except (pa.ArrowException, UnicodeDecodeError, OSError) as error:
+            if isinstance(error, OSError) and error.errno:  # The disk's fault, not the file's.
+                raise
+            raise CurateError(f"{path} is not Parquet, or is cut off or damaged ({error}). Fetch it again.") from None
+
+
+def batches(path: Path, groups: range | None = None) -> Iterator[Any]:
+    """The rows of the given row groups (by default all), as Arrow batches of a few megabytes."""
+    with open_parquet(path) as file:
+        for group in range(file.num_row_groups) if groups is None else groups:
+            about = file.metadata.row_group(group)
+            # The stated size is after dictionary encoding, so it alone would not bound a batch.
+            size = min(max(1, about.num_rows * _BATCH_BYTES // max(1, about.total_byte_size)), 4096)
+            yield from file.iter_batches(size, row_groups=[group], use_threads=False)

@@ -1,0 +1,50 @@
+"""The one reader of users' files: JSONL, JSON, Parquet, CSV and TSV, compressed or not."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from sources import csv_file, json_file, parquet_file
+from sources.errors import CurateError
+from sources.files import format_of
+from sources.lines import decode_json, read_lines
+
+
+class Row(NamedTuple):
+    value: Any
+    number: int  # The n-th record of its file, from 1.
+    where: str  # "file:line", or in Parquet "file:row".
+
+
+def read_rows(path: Path, columns: Sequence[str] = ()) -> Iterator[Row]:
+    """Each row of the file, decoded. Empty lines are not rows.
+
+    Every row must have the `columns`. They are matched whatever their letter case, and come back as asked for.
+    """
+    for number, (line, value) in enumerate(_values(path, columns), 1):
+        where = f"{path}:{line}"
+        yield Row(_with_columns(value, columns, where) if columns else value, number, where)
+
+
+def _values(path: Path, columns: Sequence[str]) -> Iterator[tuple[int, Any]]:
+    match format_of(path):
+        case "jsonl":
+            return ((at, decode_json(line, f"{path}:{at}")) for at, line in read_lines(path) if line.strip())
+        case "json":
+            return ((row.line, row.value) for row in json_file.elements(path) if row.text)
+        case "csv":
+            return ((row.lines.start, row.by_column) for row in csv_file.cells(path, columns))
+        case _:
+            return enumerate((row for batch in parquet_file.batches(path) for row in batch.to_pylist()), 1)
+
+
+def _with_columns(value: Any, columns: Sequence[str], where: str) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise CurateError(f"{where}: the row is not an object, so it has no column {columns[0]!r}.")
+    if all(name in value for name in columns):
+        return value
+    spelled = csv_file.spelled_as(value, columns)
+    if missing := [name for name in columns if name not in spelled]:
+        raise CurateError(f"{where}: there is no column {missing[0]!r}. The columns are: {', '.join(value)[:300]}.")
+    wanted = {name: want for want, name in spelled.items()}
+    return {wanted.get(name, name): cell for name, cell in value.items()}
