@@ -1,0 +1,64 @@
+"""Files of decision records: Kev's JSONL, and the other formats read as if they were Kev's."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from sources.errors import CurateError
+from sources.files import find_files
+from sources.formats import flat, jevbench, strands
+from sources.record import Record
+from sources.rows import read_rows
+
+
+def read_records(path: Path | str, labelled: bool = True) -> list[Record]:
+    """Every record in a file, folder, glob or Hub dataset. With `labelled`, every question needs its label."""
+    records = [record for file in find_files(str(path)) for record in iter_records(file, labelled)]
+    if not records:
+        raise CurateError(f"{path} holds no records.")
+    return records
+
+
+def iter_records(file: Path, labelled: bool = True) -> Iterator[Record]:
+    """The records of one file, which may be empty."""
+    held, held_number = None, None
+    for row in read_rows(file):
+        try:
+            record = Record.from_json(_as_kev(row.value))
+        except ValueError as fault:
+            raise CurateError(f"{row.where}: not a valid decision record: {fault}") from None
+        for name, question in record.questions.items():
+            if labelled and question.label is None:
+                raise CurateError(f"{row.where}: the question {name!r} has no label. Label it, or take it out.")
+        number = row.value.get("record") if "question_id" in row.value else None
+        if held and number is not None and number == held_number and record.state == held.state:
+            held.questions |= record.questions
+            continue
+        if held:
+            yield held
+        held, held_number = record, number
+    if held:
+        yield held
+
+
+def write_records(path: Path, records: Iterable[Record]) -> None:
+    with path.open("wb") as file:
+        file.writelines(record.to_line() for record in records)
+
+
+def is_record(row: Any) -> bool:
+    """Whether a row is meant as a decision record, valid or not."""
+    return isinstance(row, dict) and "state" in row and (
+        "questions" in row or "question_id" in row or isinstance(row.get("question"), dict)
+    )  # fmt: skip
+
+
+def _as_kev(row: Any) -> Any:
+    if not is_record(row):
+        found = f"has {', '.join(map(repr, row))[:200] or 'no keys'}" if isinstance(row, dict) else "is not an object"
+        raise ValueError(f"it needs 'state' and 'questions', and this row {found}")
+    if "questions" in row:
+        return row
+    if "question" not in row:
+        return flat.to_kev(row)
+    return jevbench.to_kev(row) if "expected" in row or "labels" in row else strands.to_kev(row)
