@@ -1,0 +1,1 @@
+"""Records whose labels code can prove: one family a module, over one shared toolkit."""

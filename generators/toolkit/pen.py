@@ -1,0 +1,105 @@
+"""Turns facts into words, in one house style for the length of a document."""
+
+import re
+from collections.abc import Sequence
+from datetime import date, datetime, timedelta
+from functools import lru_cache
+from typing import Any
+
+from generators.toolkit.dice import Dice
+from generators.toolkit.grammar import articles, capital, count
+from generators.toolkit.vocabulary import Words, common
+
+Wording = str | Sequence[str]
+
+_ALTERNATIVES = re.compile(r"\[([^\[\]]*\|[^\[\]]*)\]")
+_DATE_STYLES = ("{d} {month} {y}", "{month} {d}, {y}", "{y}-{m:02}-{d:02}", "{d} {month:.3} {y}")
+_SYMBOLS = {"g", "kg", "ml", "mm", "cm", "m", "km", "MB", "GB", "TB", "ms", "kW", "kWh", "°C", "ppm", "dB", "mg", "m²"}
+_LARGER = {"g": "kg", "ml": "litre", "m": "km", "GB": "TB", "ms": "second", "mg": "g"}
+_COMPOUND = {"minute": (60, "hour"), "hour": (24, "day"), "day": (7, "week"), "month": (12, "year")}
+
+
+class Pen(Dice):
+    """Every record of a group gets a pen with the same seed, so twins that make the same calls read alike.
+
+    A template may hold `{slot}`, `{Slot}` for the same with a capital, `[one wording|another]` and `a/an`.
+    A slot is looked up in the call, then in `slots`, which starts as the domain's vocabulary.
+    """
+
+    def __init__(self, seed: int, words: Words, domain: Words, layout: str, level: int) -> None:
+        super().__init__(seed)
+        self.words, self.domain, self.layout, self.level = words, domain, layout, level
+        self.slots: dict[str, Any] = dict(domain)
+        self._date_style = self.pick(_DATE_STYLES)
+        self._currency: str = self.pick(common()["currencies"])
+        self._twelve_hours = self.chance(0.3)
+
+    def say(self, wording: Wording, /, **slots: Any) -> str:
+        """Fill a template, or one of several."""
+        random = self.random
+        text = wording if isinstance(wording, str) else wording[int(random() * len(wording))]
+        if "|" in text:
+            text = "".join([p if isinstance(p, str) else p[int(random() * len(p))] for p in _parts(text)])
+        if "{" in text:
+            filling = _Slots(slots)
+            filling.standing = self.slots
+            text = text.format_map(filling)
+        return articles(text) if "/an " in text else text
+
+    def date(self, day: date) -> str:
+        return self._date_style.format(d=day.day, m=day.month, y=day.year, month=common()["months"][day.month - 1])
+
+    def weekday(self, day: date) -> str:
+        return common()["weekdays"][day.weekday()]
+
+    def clock(self, moment: datetime) -> str:
+        # "12:30 am" is misread too often to be left to stand alone.
+        if self._twelve_hours and moment.hour % 12:
+            return f"{moment.hour % 12}:{moment.minute:02} {'am' if moment.hour < 12 else 'pm'}"
+        return f"{moment.hour:02}:{moment.minute:02}"
+
+    def moment(self, moment: datetime) -> str:
+        """Such as "14:30 on 3 May 2024", and then "(Nairobi, UTC+3)" if the moment has a zone."""
+        text, offset = f"{self.clock(moment)} on {self.date(moment)}", moment.utcoffset()
+        return text if offset is None else f"{text} ({_zone(offset)})"
+
+    def money(self, amount: float) -> str:
+        return f"{self._currency}{amount:,.0f}" if amount == int(amount) else f"{self._currency}{amount:,.2f}"
+
+    def amount(self, number: float, unit: str) -> str:
+        """A quantity of "money", "%", a symbol such as "kg", a noun such as "night", or "" for a bare number."""
+        if unit == "money":
+            return self.money(number)
+        if unit in ("", "%"):
+            return f"{number:,}{unit}"
+        return f"{number:,} {unit}" if unit in _SYMBOLS else count(number, unit)
+
+    def converted(self, number: int, unit: str) -> str:
+        """The same quantity in a larger unit, where there is one: "1.5 kg", or "1 hour and 30 minutes"."""
+        if unit in _LARGER and number >= 1000:
+            return self.amount(number / 1000 if number % 1000 else number // 1000, _LARGER[unit])
+        if unit in _COMPOUND and number >= _COMPOUND[unit][0]:
+            size, larger = _COMPOUND[unit]
+            return count(number // size, larger) + (f" and {count(number % size, unit)}" if number % size else "")
+        return self.amount(number, unit)
+
+
+class _Slots(dict[str, Any]):
+    __slots__ = ("standing",)
+    standing: dict[str, Any]
+
+    def __missing__(self, name: str) -> Any:
+        return capital(self[name.lower()]) if name[0].isupper() else self.standing[name]
+
+
+@lru_cache(maxsize=8192)
+def _parts(template: str) -> list[str | list[str]]:
+    return [part.split("|") if index % 2 else part for index, part in enumerate(_ALTERNATIVES.split(template))]
+
+
+@lru_cache
+def _zone(offset: timedelta) -> str:
+    minutes = offset // timedelta(minutes=1)
+    hours, rest = divmod(abs(minutes), 60)
+    name = f"UTC{'-' if minutes < 0 else '+'}{hours}{f':{rest:02}' if rest else ''}" if minutes else "UTC"
+    return ", ".join([*(zone["city"] for zone in common()["zones"] if zone["minutes"] == minutes), name])
