@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from copy import copy
 from datetime import date, datetime, timedelta
 from functools import lru_cache
+from random import Random
 from typing import Any
 
 from generators.toolkit.dice import Dice
@@ -33,6 +35,12 @@ class Pen(Dice):
         self._date_style = self.pick(_DATE_STYLES)
         self._currency: str = self.pick(common()["currencies"])
         self._twelve_hours = self.chance(0.3)
+
+    def fork(self) -> "Pen":
+        """A pen in the same style with dice of its own, for a passage that twins word differently."""
+        other = copy(self)
+        other.random = Random(self.between(0, 2**48)).random
+        return other
 
     def say(self, wording: Wording, /, **slots: Any) -> str:
         """Fill a template, or one of several."""
