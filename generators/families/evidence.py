@@ -5,8 +5,9 @@ from itertools import product
 
 import msgspec
 
-from generators.toolkit import Answer, Draft, Field, Fields, Generator, Pen, Redraw, Scene, Text, lay_out, spelled
+from generators.toolkit import Answer, Draft, Field, Fields, Generator, Pen, Redraw, Scene, Text, lay_out
 from generators.toolkit.conditions import Condition, Value, any_value, clause, draw_condition, draw_value, field
+from generators.toolkit.grammar import capital, spelled
 from sources.record import Choice, Noul, Question
 
 NOTHING = "nothing"
@@ -77,7 +78,9 @@ class Evidence(Generator[Facts]):
         notes = [pen.say(words["bar"], clause=clause(pen, facts.bar))] if facts.bar else []
         notes.append(pen.say(words["caution"]))
         points = [clause(pen, condition) for condition in facts.conditions]
-        rule = Text(pen.say(words["rule_heading"]), notes, pen.say(words["lead"][kind]), points)
+        lead = pen.say(words["lead"][kind])
+        lead = pen.say(words["barred_lead"], lead=lead) if facts.bar else capital(lead)
+        rule = Text(pen.say(words["rule_heading"]), notes, lead, points)
         fields = [
             Field(pen.domain["role"], facts.who, pen.domain["opening"]),
             Field("Today's date", pen.date(facts.today), words["today"]),
@@ -144,7 +147,7 @@ def _values(scene: Scene, conditions: list[Condition], known: list[bool | None])
 def _about(pen: Pen, label: str) -> str:
     attribute = pen.domain["attributes"][label]
     if "noun" in attribute:
-        return f"what {attribute['noun']} is"
+        return attribute["noun"]
     return f"when {attribute['event']}" if "event" in attribute else f"whether {attribute['yes']}"
 
 

@@ -61,9 +61,9 @@ class Pen(Dice):
         return common()["weekdays"][day.weekday()]
 
     def clock(self, moment: datetime) -> str:
-        # "12:30 am" is misread too often to be left to stand alone.
-        if self._twelve_hours and moment.hour % 12:
-            return f"{moment.hour % 12}:{moment.minute:02} {'am' if moment.hour < 12 else 'pm'}"
+        # "12:30 am" and "12:00 pm" are misread too often.
+        if self._twelve_hours and moment.hour and (moment.hour, moment.minute) != (12, 0):
+            return f"{moment.hour % 12 or 12}:{moment.minute:02} {'am' if moment.hour < 12 else 'pm'}"
         return f"{moment.hour:02}:{moment.minute:02}"
 
     def moment(self, moment: datetime) -> str:
