@@ -1,0 +1,127 @@
+"""A pretrained model's files, from the Hub or a folder. No code or pickle in them is ever run."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import torch
+from huggingface_hub import hf_hub_download, snapshot_download, try_to_load_from_cache
+from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedConfig, PreTrainedModel
+from transformers import PreTrainedTokenizerBase as Tokenizer
+from transformers.models.auto.modeling_auto import MODEL_FOR_CAUSAL_LM_MAPPING_NAMES, MODEL_FOR_MASKED_LM_MAPPING_NAMES
+from transformers.utils import logging
+
+from sources.errors import CurateError
+from sources.output import sha256
+
+_LOCAL = "sha256:"
+_FILES = ["*.json", "*.safetensors", "*.txt", "*.model"]
+
+
+def identify(model: str) -> tuple[str, str]:
+    """A model's full name, and what pins its weights: the hash of a folder's files, or a Hub commit."""
+    folder = Path(model).expanduser()
+    if folder.is_dir():
+        if not (folder / "config.json").is_file() or not any(folder.glob("*.safetensors")):
+            raise CurateError(f"{folder} is not a model folder: it needs config.json and weights as .safetensors.")
+        files = sorted(path for pattern in _FILES for path in folder.glob(pattern))
+        listing = "".join(f"{path.name} {sha256(path)}\n" for path in files)
+        return str(folder.resolve()), _LOCAL + hashlib.sha256(listing.encode()).hexdigest()
+    with _fetching(model):
+        # The cached commit comes first, so that a study resumes on the weights that it began with.
+        cached = try_to_load_from_cache(model, "config.json")
+        config = cached if isinstance(cached, str) else hf_hub_download(model, "config.json")
+    return model, Path(config).parent.name
+
+
+def read_config(model: str, weights: str) -> PreTrainedConfig:
+    """The configuration of the text model, out of its multimodal wrapping if it has one."""
+    with _fetching(model):
+        file = model if weights.startswith(_LOCAL) else hf_hub_download(model, "config.json", revision=weights)
+    with _reading(model):
+        config = AutoConfig.from_pretrained(file, trust_remote_code=False)
+    known = MODEL_FOR_CAUSAL_LM_MAPPING_NAMES.keys() | MODEL_FOR_MASKED_LM_MAPPING_NAMES.keys()
+    if config.is_encoder_decoder or not known & {config.model_type, config.get_text_config().model_type}:
+        raise CurateError(f"{model} is a {config.model_type} model. Name a decoder-only or encoder-only text model.")
+    return config.get_text_config()
+
+
+def is_decoder(config: PreTrainedConfig) -> bool:
+    return config.model_type not in MODEL_FOR_MASKED_LM_MAPPING_NAMES or getattr(config, "is_decoder", False)
+
+
+def window(config: PreTrainedConfig) -> int | None:
+    """How many tokens the model can read, if it has a limit."""
+    positions = getattr(config, "max_position_embeddings", None)
+    # RoBERTa and its kin hold two positions back (514 for 512).
+    return positions - 2 if positions and positions % 8 == 2 else positions
+
+
+def locate(model: str, weights: str) -> Path:
+    """The folder that holds exactly those weights, downloaded if need be."""
+    if weights.startswith(_LOCAL):
+        if not Path(model).is_dir() or identify(model)[1] != weights:
+            raise CurateError(f"The model at {model} is gone or has changed. Put it back, or train again.")
+        return Path(model)
+    with _fetching(model):
+        return Path(snapshot_download(model, revision=weights, allow_patterns=_FILES, ignore_patterns=["*/*"]))
+
+
+def load_tokenizer(folder: Path) -> Tokenizer:
+    with _reading(str(folder)):
+        tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+    if len(tokenizer) <= len(tokenizer.all_special_ids):
+        raise CurateError(f"{folder} has no tokenizer. Save the model's tokenizer beside its weights.")
+    return tokenizer
+
+
+def load_model(folder: Path, layers: int, dtype: torch.dtype) -> PreTrainedModel:
+    """The frozen text model's first layers. Higher layers, the language head and any vision tower stay on disk."""
+    config = read_config(str(folder), _LOCAL)
+    if getattr(config, "layer_types", None):
+        config.layer_types = config.layer_types[:layers]
+    config.num_hidden_layers = layers
+    config.use_cache = False
+    with _reading(str(folder)):
+        model, report = AutoModel.from_pretrained(
+            folder, config=config, dtype=dtype, use_safetensors=True, trust_remote_code=False, output_loading_info=True
+        )
+    if missing := sorted(key for key in report["missing_keys"] if not key.startswith("pooler")):
+        raise CurateError(f"{folder} lacks {len(missing)} of its model's weights, such as {missing[0]}.")
+    if getattr(model, "pooler", None) is not None:
+        model.pooler = None
+    return model.eval().requires_grad_(False)
+
+
+@contextmanager
+def _fetching(model: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # The Hub client raises its own errors, its HTTP library's and the system's.
+        raise CurateError(
+            f"The model {model} is not a folder here and could not be downloaded ({_first_line(error)}). "
+            "Check the name and the network, or give --model a folder that holds it."
+        ) from error
+
+
+@contextmanager
+def _reading(model: str) -> Iterator[None]:
+    # transformers would list every layer that is left out on purpose, and draw bars over ours.
+    verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    except CurateError:
+        raise
+    except Exception as error:  # A damaged file can fail anywhere in three libraries.
+        raise CurateError(f"The model {model} could not be read: {_first_line(error)}") from error
+    finally:
+        logging.set_verbosity(verbosity)
+        if bars:
+            logging.enable_progress_bar()
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0] or type(error).__name__

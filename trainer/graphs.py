@@ -1,0 +1,95 @@
+"""The graphed path: layers are compiled, and the work on each shape of row is captured as a CUDA graph."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from sources.progress import Progress
+from trainer.batch import Batch
+from trainer.torso import Torso
+
+_WARM_UPS = 2
+_STAGE = "Compiling and tuning kernels (minutes the first time, then cached)"
+
+Shape = tuple[torch.Size, ...]
+
+
+def compile_layers(torso: Torso) -> None:
+    """Compile each layer. Layers of one kind, in every twin of the torso, share one compilation."""
+    from torch._inductor.runtime.cache_dir_utils import default_cache_dir
+
+    # PyTorch keeps its kernels, and Triton's tuning, in a temporary folder that a restart empties.
+    if os.environ.get("TORCHINDUCTOR_CACHE_DIR", default_cache_dir()) == default_cache_dir():
+        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+        os.environ["TORCHINDUCTOR_CACHE_DIR"] = str(cache / "curate" / "kernels")
+    # Kinds of layer, the first layer, training and scoring all count as recompilations of one function.
+    torch._dynamo.config.recompile_limit = max(torch._dynamo.config.recompile_limit, 64)
+    for layer in torso.layers():
+        layer.forward = torch.compile(layer.forward, backend="inductor" if torso.device.type == "cuda" else "aot_eager")
+
+
+class Replayer:
+    """Runs `work` on batches through fixed buffers: plainly while a shape is new, then as one graph launch.
+
+    Every call does the work exactly once, so gradients that it adds up stay right. On a CPU nothing is captured.
+    """
+
+    def __init__(self, work: Callable[[Batch], Tensor], device: torch.device, progress: Progress) -> None:
+        self._work, self._device, self._progress = work, device, progress
+        self._buffers: dict[Shape, Batch] = {}
+        self._seen: Counter[Shape] = Counter()
+        self._graphs: dict[Shape, tuple[torch.cuda.CUDAGraph, Tensor]] = {}
+
+    def __call__(self, batch: Batch) -> Tensor:
+        shape = tuple(tensor.shape for tensor in batch.tensors)
+        if shape not in self._buffers:
+            empty = (torch.empty_like(tensor, device=self._device) for tensor in batch.tensors)
+            self._buffers[shape] = Batch._make([*empty, ()])
+        buffers, on_gpu = self._buffers[shape], self._device.type == "cuda"
+        for buffer, tensor in zip(buffers.tensors, batch.tensors, strict=True):
+            buffer.copy_(tensor.pin_memory() if on_gpu else tensor, non_blocking=True)
+        self._seen[shape] += 1
+        if not on_gpu or self._seen[shape] <= _WARM_UPS:
+            # The first shape compiles and the second compiles again, for all sizes.
+            self._progress(_STAGE, 0, None) if len(self._seen) <= 2 and self._seen[shape] == 1 else None
+            return self._work(buffers)
+        graph, output = self._graphs.get(shape) or self._capture(shape)
+        graph.replay()
+        return output.clone()
+
+    def release(self) -> None:
+        """Give back the graphs' memory. They are captured again when next needed."""
+        if self._graphs:
+            torch.cuda.synchronize()
+            self._graphs.clear()
+
+    def _capture(self, shape: Shape) -> tuple[torch.cuda.CUDAGraph, Tensor]:
+        # Graphs share one pool, which stays the size of the longest row's only if that is captured first.
+        if all(shape[0] > other[0] for other in self._graphs):
+            self.release()
+        pool = next((graph.pool() for graph, _ in self._graphs.values()), None)
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph, pool=pool, stream=torch.cuda.current_stream()):
+            output = self._work(self._buffers[shape])
+        self._graphs[shape] = graph, output
+        return graph, output
+
+
+class Stream:
+    """A queue of its own on a GPU, on which graphs can be captured and run beside others. Nothing on a CPU."""
+
+    def __init__(self, device: torch.device) -> None:
+        self._stream = torch.cuda.Stream(device) if device.type == "cuda" else None
+
+    @contextmanager
+    def entered(self) -> Iterator[None]:
+        if self._stream is None:
+            yield
+        else:
+            with torch.cuda.stream(self._stream):
+                yield

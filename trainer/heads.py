@@ -1,0 +1,91 @@
+"""Heads: from a torso's read-out vectors to a logit for each option."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import layer_norm, normalize
+
+from trainer.batch import Batch
+
+_ABSENT = -1e4  # Not infinite, so that rows of padding give a loss of zero and not NaN.
+
+
+class Readout(NamedTuple):
+    """A vector for each span, and each question's spans among them. Span 0 stands for an option that is not there."""
+
+    vectors: Tensor  # [spans, width]
+    context: Tensor  # [questions, 3]: the state, the instructions and the decide marker
+    options: Tensor  # [questions, options]
+
+
+def read_out(hidden: Tensor, batch: Batch) -> Readout:
+    """The mean of each span's tokens, normalised first so that no one token drowns the rest."""
+    hidden = layer_norm(hidden.float(), hidden.shape[-1:])
+    sums = hidden.new_zeros(len(batch.span_sizes), hidden.shape[-1]).index_add(0, batch.spans, hidden)
+    return Readout(sums / batch.span_sizes[:, None], batch.context, batch.options)
+
+
+class PointerHead(nn.Module):
+    """The reference's head: the decide marker points at an option's last token."""
+
+    last_token = True
+
+    def __init__(self, width: int, size: int = 256) -> None:
+        super().__init__()
+        self.norm = nn.LayerNorm(width)
+        self.query, self.key = nn.Linear(width, size), nn.Linear(width, size)
+
+    def forward(self, readout: Readout) -> Tensor:
+        vectors = self.norm(readout.vectors)
+        queries = self.query(vectors.index_select(0, readout.context[:, 2]))
+        return _own_options(queries @ self.key(vectors).T / queries.shape[1] ** 0.5, readout)
+
+
+class SpanHead(nn.Module):
+    """The cosine of the state and each option, through projections that start as the identity.
+
+    So it starts from what the torso knows. It learns to add the instructions, the decide marker and how the state
+    and the instructions agree, which is what a yes or no turns on.
+    """
+
+    last_token = False
+
+    def __init__(self, width: int, rank: int = 64) -> None:
+        super().__init__()
+        self.query, self.key = _correction(4 * width, rank, width), _correction(width, rank, width)
+        self.merit = nn.Linear(width, 1, bias=False)  # An option that has read the state can speak for itself.
+        nn.init.zeros_(self.merit.weight)
+
+    def forward(self, readout: Readout) -> Tensor:
+        vectors = layer_norm(readout.vectors, readout.vectors.shape[-1:])
+        state, instructions, decide = (vectors.index_select(0, spans) for spans in readout.context.unbind(1))
+        queries = state + self.query(torch.cat([state, instructions, decide, state * instructions], dim=1))
+        cosines = normalize(queries) @ normalize(vectors + self.key(vectors)).T
+        return _own_options(_SHARPNESS * cosines + self.merit(vectors).T, readout)
+
+
+_SHARPNESS = 20.0
+HEADS: dict[str, type[PointerHead | SpanHead]] = {"span": SpanHead, "pointer": PointerHead}
+
+
+def new_head(name: str, width: int, seed: int) -> PointerHead | SpanHead:
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(seed)
+        return HEADS[name](width)
+
+
+def loss_of(logits: Tensor, target: Tensor) -> Tensor:
+    """Cross-entropy, summed over the questions."""
+    return -(target * logits.log_softmax(1)).sum()
+
+
+def _own_options(scores: Tensor, readout: Readout) -> Tensor:
+    return scores.gather(1, readout.options).masked_fill(readout.options == 0, _ABSENT)
+
+
+def _correction(inputs: int, rank: int, outputs: int) -> nn.Module:
+    last = nn.Linear(rank, outputs)
+    nn.init.zeros_(last.weight)
+    nn.init.zeros_(last.bias)
+    return nn.Sequential(nn.Linear(inputs, rank), nn.GELU(), last)

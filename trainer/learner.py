@@ -1,0 +1,127 @@
+"""The training loop: one adapter and one head, with their own optimiser, over a torso that others may share."""
+
+import time
+from collections.abc import Generator, Iterable, Mapping, Sequence
+from math import cos, pi
+from random import Random
+
+import torch
+from torch import Tensor, nn
+
+from sources.errors import CurateError
+from sources.progress import Progress
+from trainer import adapter, graphs, memory
+from trainer.batch import Batch, collate, rows
+from trainer.heads import loss_of, new_head, read_out
+from trainer.prompts import Item, Prompt, Prompter
+from trainer.results import Training
+from trainer.settings import Job, Setup
+from trainer.steps import QUESTIONS_A_STEP, count_steps, draw, steps
+from trainer.torso import Torso
+
+HEAD_RATE, WEIGHT_DECAY, CLIP, WARM_UP = 1e-3, 0.01, 1.0, 0.1
+LONGEST_ROW = 4096  # Under a block mask, attention's cost grows with the square of the row.
+_CURVE_POINTS = 20
+_STEPS_BETWEEN_CHECKS = 16
+
+
+class Learner:
+    def __init__(self, base: Torso, setup: Setup, progress: Progress, room: int | None = None) -> None:
+        """`room` is how many tokens' activations may be held at once; by default, what free memory allows."""
+        self.torso, self._setup = base.twin(), setup
+        self._adapter = adapter.adapt(self.torso)
+        self.head = new_head(setup.head, base.width, seed=0).to(base.device)
+        self.weights = self._adapter | {f"head.{name}": weight for name, weight in self.head.named_parameters()}
+        self._flat = [_flatten(self._adapter.values()), _flatten(self.head.parameters())]
+        self.room = room or memory.tokens_that_fit(self.torso)
+        self.stream = graphs.Stream(base.device)
+        self.replayer = graphs.Replayer(self._learn_row, base.device, progress)
+        if base.path.name == "graphed":
+            graphs.compile_layers(self.torso)
+
+    def fresh_weights(self, seed: int) -> dict[str, Tensor]:
+        seed = Random(seed).getrandbits(62)
+        head = new_head(self._setup.head, self.torso.width, seed + 1).state_dict(prefix="head.")
+        return adapter.fresh_weights(self._adapter, seed) | head
+
+    def snapshot(self) -> dict[str, Tensor]:
+        return {name: weight.detach().to("cpu", copy=True) for name, weight in self.weights.items()}
+
+    @torch.no_grad()
+    def restore(self, weights: Mapping[str, Tensor]) -> None:
+        for name, weight in self.weights.items():
+            weight.copy_(weights[name])
+
+    def fit(self, job: Job, items: Sequence[Item], prompter: Prompter) -> Generator[int, None, Training]:
+        """Train the weights as they stand, yielding after each step the number of questions seen."""
+        started, random = time.perf_counter(), Random(job.seed)
+        drawn = draw(items, job.questions, random)
+        total = count_steps(len(drawn))
+        groups = [{"params": [flat]} for flat in self._flat]
+        optimiser = torch.optim.AdamW(groups, weight_decay=WEIGHT_DECAY, fused=True)
+        losses = torch.zeros(total, device=self.torso.device)
+        sizes, tokens = [], 0
+        for number, prompts in enumerate(steps(drawn, prompter, random)):
+            for group, rate in zip(optimiser.param_groups, (self._setup.learning_rate, HEAD_RATE), strict=True):
+                group["lr"] = rate * one_cycle(number, total)
+            optimiser.zero_grad(set_to_none=False)
+            losses[number] = self.backpropagate(prompts)
+            nn.utils.clip_grad_norm_(self._flat, CLIP)
+            optimiser.step()
+            sizes.append(len(prompts))
+            tokens += sum(prompt.length for prompt in prompts)
+            # Looking makes a GPU wait, so not at every step.
+            if (number + 1) % _STEPS_BETWEEN_CHECKS == 0 or number + 1 == total:
+                self._check(job, losses)
+            yield len(prompts)
+        points = min(_CURVE_POINTS, total)
+        parts = zip(losses.cpu().tensor_split(points), torch.tensor(sizes).tensor_split(points), strict=True)
+        curve = [float(loss.sum() / questions.sum()) for loss, questions in parts]
+        cut = len({id(item) for item in drawn if item.cut})
+        return Training(len(drawn), tokens, time.perf_counter() - started, cut, curve)
+
+    def backpropagate(self, prompts: Sequence[Prompt]) -> Tensor:
+        """Add one step's gradients to those held, in as many rows as memory asks for. Returns the summed loss."""
+        device, graphed = self.torso.device, self.torso.path.name == "graphed"
+        loss = torch.zeros((), device=device)
+        for row in rows(prompts, min(self.room, LONGEST_ROW)):
+            batch = collate(row, self.head.last_token, fixed=graphed)
+            if len(row) == 1 and row[0].length > self.room:
+                with memory.checkpointing(self.torso):
+                    loss += self._learn_row(batch.to(device))
+            else:
+                loss += self.replayer(batch) if graphed else self._learn_row(batch.to(device))
+        return loss
+
+    def _learn_row(self, batch: Batch) -> Tensor:
+        with torch.enable_grad():
+            loss = loss_of(self.head(read_out(self.torso.hidden(batch), batch)), batch.target)
+            (loss / QUESTIONS_A_STEP).backward()
+        return loss.detach()
+
+    def _check(self, job: Job, losses: Tensor) -> None:
+        if not (losses.isfinite().all() and all(flat.isfinite().all() for flat in self._flat)):
+            raise CurateError(
+                f"Training {job.name} (seed {job.seed}) diverged: its loss or weights are no longer numbers (NaN). "
+                f"Try a learning rate below {self._setup.learning_rate:.2g}, or check the model's weights."
+            )
+
+
+def one_cycle(step: int, total: int) -> float:
+    """The share of the peak learning rate: a straight rise, then half a cosine."""
+    done = (step + 0.5) / total
+    return done / WARM_UP if done < WARM_UP else (1 + cos(pi * (done - WARM_UP) / (1 - WARM_UP))) / 2
+
+
+def _flatten(weights: Iterable[nn.Parameter]) -> nn.Parameter:
+    """One tensor of which the weights, and their gradients, become views.
+
+    Clipping and the optimiser then cost a few kernels and not hundreds, and graphs find gradients where they left them.
+    """
+    weights = list(weights)
+    flat = nn.Parameter(nn.utils.parameters_to_vector(weights).detach())
+    flat.grad = torch.zeros_like(flat)
+    sizes = [weight.numel() for weight in weights]
+    for weight, values, gradient in zip(weights, flat.data.split(sizes), flat.grad.split(sizes), strict=True):
+        weight.data, weight.grad = values.view_as(weight), gradient.view_as(weight)
+    return flat

@@ -1,0 +1,86 @@
+"""A probe: an adapter, a head and temperatures, over a pretrained torso that it names."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save_file
+from torch import Tensor
+
+from sources.errors import CurateError
+from sources.output import sha256
+from sources.record import Record
+from trainer.calibration import UNCALIBRATED, fit_temperatures
+from trainer.results import Predictions, Training
+from trainer.scorer import Scorer
+from trainer.settings import HEADS, PRECISIONS, RECIPE, Setup
+
+FORMAT_VERSION = 1
+CARD, WEIGHTS = "probe.json", "probe.safetensors"
+
+
+class _Versioned(msgspec.Struct):
+    format_version: int
+
+
+class Card(_Versioned):
+    """What probe.json holds."""
+
+    setup: Setup
+    training: Training
+    temperatures: dict[Literal["noul", "choice", "score"], Annotated[float, msgspec.Meta(gt=0)]]
+    sha256: str
+
+
+@dataclass(eq=False)
+class Probe:
+    setup: Setup
+    weights: dict[str, Tensor] = field(repr=False)
+    training: Training
+    # The trainer's one scorer with these weights merged in, good until another probe is scored.
+    scorer: Callable[["Probe"], Scorer] = field(repr=False)
+    temperatures: dict[str, float] = field(default_factory=UNCALIBRATED.copy)
+
+    def calibrate(self, records: Sequence[Record]) -> None:
+        """Fit a temperature for each question type, on records that the probe was not trained on."""
+        scorer = self.scorer(self)
+        items = scorer.prompter.items(records)
+        self.temperatures = fit_temperatures([item.question for item in items], scorer.logits(items))
+
+    def predict(self, records: Sequence[Record]) -> Predictions:
+        return self.scorer(self).predict(records, self.temperatures)
+
+    def save(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        save_file(self.weights, folder / WEIGHTS)
+        card = Card(FORMAT_VERSION, self.setup, self.training, self.temperatures, sha256(folder / WEIGHTS))
+        (folder / CARD).write_bytes(msgspec.json.format(msgspec.json.encode(card)))
+
+
+def read_card(folder: Path) -> Card:
+    try:
+        text = (folder / CARD).read_bytes()
+        if msgspec.json.decode(text, type=_Versioned).format_version > FORMAT_VERSION:
+            raise CurateError(f"{folder} holds a probe from a newer curate. Upgrade curate to read it.")
+        card = msgspec.json.decode(text, type=Card)
+    except (FileNotFoundError, NotADirectoryError):
+        raise CurateError(f"{folder} is not a probe: it has no {CARD}.") from None
+    except msgspec.DecodeError as error:
+        raise CurateError(f"{folder / CARD} is damaged ({error}). Train the probe again.") from None
+    if card.setup.head not in HEADS or card.setup.precision not in PRECISIONS or len(card.temperatures) < 3:
+        raise CurateError(f"{folder / CARD} is damaged (its head, precision or temperatures). Train the probe again.")
+    if card.setup.recipe != RECIPE:
+        raise CurateError(f"{folder} holds a probe from another version of curate's recipe. Train it again.")
+    return card
+
+
+def read_weights(folder: Path, card: Card) -> dict[str, Tensor]:
+    if not (folder / WEIGHTS).is_file() or sha256(folder / WEIGHTS) != card.sha256:
+        raise CurateError(f"{folder / WEIGHTS} is missing or damaged. Train the probe again.")
+    try:
+        return load_file(folder / WEIGHTS)
+    except SafetensorError as error:
+        raise CurateError(f"{folder / WEIGHTS} is damaged ({error}). Train the probe again.") from None

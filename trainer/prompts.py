@@ -1,0 +1,138 @@
+"""A question as the torso reads it: tokens, and the spans of them that the head pools."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, chain
+from typing import Any, TypeVar
+
+from transformers import PreTrainedTokenizerBase
+
+from sources.record import Question, Record, as_text
+
+Tokens = tuple[int, ...]
+Span = tuple[int, int]
+Part = TypeVar("Part", str, Tokens)
+
+CONTEXT_SPANS = 3  # The state, the instructions and the decide marker.
+MOST_JOINT_OPTIONS = 16
+_MOST_CHARACTERS_A_TOKEN = 32
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """A tokenised question, cut to the window. Each part ends in its marker."""
+
+    question: Question
+    state: Tokens
+    instructions: Tokens
+    options: tuple[Tokens, ...]
+    apart: bool  # Each option is a passage of its own, not part of the state's.
+    cut: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """Tokens that see each other and nothing else."""
+
+    tokens: Tokens
+    spans: tuple[Span, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Prompt:
+    """One showing of a question. Its passages' spans are the context spans, then one for each option."""
+
+    passages: tuple[Passage, ...]
+    target: Sequence[float]
+    length: int
+
+
+class Prompter:
+    """Tokenises each text once, and lays questions out for one torso."""
+
+    def __init__(self, tokenizer: PreTrainedTokenizerBase, window: int, decoder: bool) -> None:
+        self._tokenizer, self.window, self._decoder = tokenizer, window, decoder
+        self._known: dict[str, Tokens] = {}
+        self._shortened: set[str] = set()
+        if not decoder and None not in (tokenizer.cls_token_id, tokenizer.sep_token_id):
+            self._opening: Tokens = (tokenizer.cls_token_id,)
+            self._state_end = self._instructions_end = self._decide = (tokenizer.sep_token_id,)
+            self._option_end = self._tokens(";")
+        else:
+            self._opening = self._tokens("State:") if tokenizer.bos_token_id is None else (tokenizer.bos_token_id,)
+            self._state_end, self._instructions_end, self._option_end, self._decide = (
+                self._tokens(marker) for marker in ("\nQuestion:", "\nOptions:", ";", "\nAnswer:")
+            )
+
+    def items(self, records: Sequence[Record]) -> list[Item]:
+        texts = [
+            (state, as_text(question.instructions), _option_texts(question), question)
+            for record in records
+            for state in [as_text(record.state)]
+            for question in record.questions.values()
+        ]
+        self._learn(text for state, instructions, options, _ in texts for text in (state, instructions, *options))
+        return [self._item(*each) for each in texts]
+
+    def option(self, text: str) -> Tokens:
+        return self._tokens(text) + self._option_end
+
+    def prompt(self, item: Item, options: Sequence[Tokens], target: Sequence[float]) -> Prompt:
+        """The item with these options, in this order."""
+        parts = (self._opening, item.state, item.instructions, *(() if item.apart else options), self._decide)
+        ends = list(accumulate(map(len, parts)))
+        # A decoder's first token soaks up attention and says nothing of the text.
+        state, instructions, *inside, decide = zip([ends[0] * self._decoder, *ends[1:-1]], ends[1:], strict=True)
+        passages = [Passage(tuple(chain.from_iterable(parts)), (state, instructions, decide, *inside))]
+        if item.apart:
+            start = len(self._opening)
+            passages += [Passage(self._opening + each, ((start, start + len(each)),)) for each in options]
+        return Prompt(tuple(passages), target, sum(len(passage.tokens) for passage in passages))
+
+    def _item(self, state: str, instructions: str, options: list[str], question: Question) -> Item:
+        cut = not self._shortened.isdisjoint((state, instructions, *options))
+        shown = [self.option(text) for text in options]
+        room = self.window - len(self._opening) - len(self._decide)
+        listed = sum(map(len, shown))
+        apart = listed > room // 2 or (not self._decoder and len(shown) > MOST_JOINT_OPTIONS)
+        if apart:
+            cut |= max(map(len, shown)) > room
+            shown = [_ends(option, room) for option in shown]
+        else:
+            room -= listed
+        read, asked = self._known[state] + self._state_end, self._known[instructions] + self._instructions_end
+        cut |= len(read) + len(asked) > room
+        asked = _ends(asked, max(room // 2, room - len(read)))
+        return Item(question, _ends(read, room - len(asked)), asked, tuple(shown), apart, cut)
+
+    def _tokens(self, text: str) -> Tokens:
+        if text not in self._known:
+            self._learn([text])
+        return self._known[text]
+
+    def _learn(self, texts: Iterable[str]) -> None:
+        new = [text for text in dict.fromkeys(texts) if text not in self._known]
+        most = self.window * _MOST_CHARACTERS_A_TOKEN  # Spares tokenising megabytes that cannot be read anyway.
+        self._shortened.update(text for text in new if len(text) > most)
+        for start in range(0, len(new), 1024):
+            batch = new[start : start + 1024]
+            spaced = [_ends(text, most) if text[:1] in "\n;" else " " + _ends(text, most) for text in batch]
+            # A marker spelled out in a user's text stays text.
+            encoded = self._tokenizer(spaced, add_special_tokens=False, split_special_tokens=True, verbose=False)
+            self._known.update(zip(batch, map(tuple, encoded["input_ids"]), strict=True))
+
+
+def _option_texts(question: Question) -> list[str]:
+    return [_option_text(question.type, key, description) for key, description in question.options.items()]
+
+
+def _option_text(kind: str, key: str, description: Any) -> str:
+    name = {"false": "no", "true": "yes"}[key] if kind == "noul" else key.replace("_", " ")
+    if description is None:
+        return name
+    return as_text(description) if kind == "score" else f"{name}: {as_text(description)}"
+
+
+def _ends(whole: Part, most: int) -> Part:
+    """The start and the end of something too long: a document's terms come first and its case last."""
+    return whole if len(whole) <= most else whole[: most // 2] + whole[len(whole) - (most + 1) // 2 :]

@@ -1,0 +1,74 @@
+"""Scoring: a torso with no adapter left in it, a head, and each choice in two option orders."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from sources.errors import CurateError
+from sources.progress import Progress, silent
+from sources.record import Record
+from trainer import calibration, graphs, hardware
+from trainer.batch import Batch, collate, rows
+from trainer.heads import PointerHead, SpanHead, read_out
+from trainer.prompts import Item, Prompt, Prompter
+from trainer.results import Predictions
+from trainer.torso import Torso
+
+# On a CPU, a row's activations should stay in the cache.
+ROW_TOKENS = {"cpu": 1024, "cuda": 4096}
+
+
+class Scorer:
+    def __init__(
+        self, torso: Torso, head: PointerHead | SpanHead, prompter: Prompter, progress: Progress = silent
+    ) -> None:
+        self.torso, self.head, self.prompter, self.progress = torso, head, prompter, progress
+        self._stream = graphs.Stream(torso.device)
+        self._replayer = graphs.Replayer(self._score_row, torso.device, progress)
+        if torso.path.name == "graphed":
+            graphs.compile_layers(torso)
+
+    def predict(self, records: Sequence[Record], temperatures: Mapping[str, float]) -> Predictions:
+        items = self.prompter.items(records)
+        probabilities = [
+            calibration.probabilities(logits, temperatures[item.question.type])
+            for item, logits in zip(items, self.logits(items), strict=True)
+        ]
+        return Predictions(probabilities, [item.cut for item in items])
+
+    def logits(self, items: Sequence[Item]) -> list[np.ndarray]:
+        """For each item [orders, options], the options as the question lists them."""
+        shown = [(index, turn, prompt) for index, item in enumerate(items) for turn, prompt in self.orders(item)]
+        # Passages of one length share their attention call, and options that are read apart are read once a row.
+        shown.sort(key=lambda each: (each[2].passages[-1].tokens if items[each[0]].apart else (), each[2].length))
+        found: list[list[np.ndarray]] = [[] for _ in items]
+        for (index, turn, prompt), logits in zip(shown, self._score([each[2] for each in shown]), strict=True):
+            if not np.isfinite(logits).all():
+                raise CurateError("The model's scores are not numbers (NaN). Its weights are damaged: get them again.")
+            found[index].append(logits[: len(prompt.target)][::turn])
+        return [np.array(orders, np.float64) for orders in found]
+
+    def orders(self, item: Item) -> list[tuple[int, Prompt]]:
+        """As listed (1) and reversed (-1). Levels, no and yes, and options read apart have no order to average out."""
+        turns = (1, -1) if item.question.type == "choice" and not item.apart else (1,)
+        return [(turn, self.prompter.prompt(item, item.options[::turn], [0.0] * len(item.options))) for turn in turns]
+
+    @torch.no_grad()
+    def _score(self, prompts: Sequence[Prompt]) -> Iterator[np.ndarray]:
+        device, graphed = self.torso.device, self.torso.path.name == "graphed"
+        outputs, done = [], 0
+        hardware.wait_for(device)  # The weights were written on another stream.
+        with self._stream.entered():
+            for row in rows(prompts, ROW_TOKENS[device.type]):
+                self.progress("Scoring", done, len(prompts))
+                batch = collate(row, self.head.last_token, fixed=graphed)
+                outputs.append((self._replayer(batch) if graphed else self._score_row(batch.to(device)))[: len(row)])
+                done += len(row)
+        hardware.wait_for(device)
+        self.progress("Scoring", done, len(prompts))
+        return (logits for output in outputs for logits in output.cpu().numpy())
+
+    def _score_row(self, batch: Batch) -> Tensor:
+        return self.head(read_out(self.torso.hidden(batch), batch))

@@ -1,0 +1,115 @@
+"""What a caller asks of the trainer, and the same with every default filled in. Importing this loads no torch."""
+
+import hashlib
+from math import isfinite
+
+import msgspec
+
+from sources.errors import CurateError
+from sources.record import Record
+
+# Raise this with any change that gives different probes for the same setup: it retires every stored run.
+RECIPE = 1
+
+CPU_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+GPU_MODEL = "Qwen/Qwen3.5-2B-Base"
+HEADS = ("span", "pointer")
+PRECISIONS = ("bfloat16", "float32")
+DEFAULT_WINDOW = 8192
+SMALLEST_WINDOW = 32
+
+
+class Settings(msgspec.Struct, frozen=True, kw_only=True):
+    """How to train. None means the default for this machine and model."""
+
+    model: str | None = None
+    layer: int | None = None
+    head: str | None = None
+    device: str | None = None
+    max_tokens: int | None = None
+    learning_rate: float | None = None
+    precision: str | None = None
+
+
+class Setup(msgspec.Struct, frozen=True, kw_only=True):
+    """Everything but the data and the seed that decides what a probe becomes."""
+
+    model: str
+    weights: str  # The Hub commit, or "sha256:..." for a folder.
+    layer: int
+    depth: int
+    head: str
+    device: str
+    max_tokens: int
+    learning_rate: float
+    precision: str
+    recipe: int = RECIPE
+
+    @property
+    def key(self) -> str:
+        """A digest for caches. A moved model folder, or another GPU of the machine, keeps it."""
+        identity = msgspec.structs.replace(self, model="", device=self.device.partition(":")[0])
+        return hashlib.sha256(msgspec.json.encode(identity)).hexdigest()
+
+
+class Job(msgspec.Struct, frozen=True):
+    """One probe to train. The budget counts questions; None is one epoch."""
+
+    name: str
+    records: list[Record]
+    seed: int = 0
+    budget: int | None = None
+
+    def __post_init__(self) -> None:
+        if not self.records:
+            raise CurateError(f"{self.name} has no records to train on.")
+        if self.budget is not None and self.budget < 1:
+            raise CurateError(f"The budget must be at least one question, not {self.budget}.")
+        for number, record in enumerate(self.records, 1):
+            for name, question in record.questions.items():
+                if question.answer is None:
+                    raise CurateError(f"{self.name}, record {number}: {name!r} has no label, which training needs.")
+
+    @property
+    def questions(self) -> int:
+        return self.budget or sum(len(record.questions) for record in self.records)
+
+
+def resolve(settings: Settings) -> Setup:
+    """Check the settings and fill in the defaults. Reads the model's configuration, and loads no weights."""
+    head = settings.head or HEADS[0]
+    if head not in HEADS:
+        raise CurateError(f"There is no head {head!r}. Choose {' or '.join(HEADS)}.")
+    if settings.precision not in (None, *PRECISIONS):
+        raise CurateError(f"There is no precision {settings.precision!r}. Choose {' or '.join(PRECISIONS)}.")
+    rate = settings.learning_rate
+    if rate is not None and not (isfinite(rate) and rate > 0):
+        raise CurateError(f"The learning rate must be above zero, not {rate}.")
+
+    from trainer import checkpoint, hardware
+
+    device = hardware.choose_device(settings.device)
+    model, weights = checkpoint.identify(settings.model or (CPU_MODEL if device == "cpu" else GPU_MODEL))
+    config = checkpoint.read_config(model, weights)
+    depth, window = config.num_hidden_layers, checkpoint.window(config) or settings.max_tokens or DEFAULT_WINDOW
+    layer, max_tokens = settings.layer, settings.max_tokens
+    if layer is None:
+        layer = max(1, round(depth * 2 / 3)) if checkpoint.is_decoder(config) else depth
+    if not 1 <= layer <= depth:
+        raise CurateError(f"{model} has no layer {layer}. Choose one from 1 to {depth}.")
+    if max_tokens is None:
+        max_tokens = min(window, DEFAULT_WINDOW)
+    if not SMALLEST_WINDOW <= max_tokens <= window:
+        raise CurateError(f"{model} cannot read {max_tokens:,} tokens. Choose from {SMALLEST_WINDOW} to {window:,}.")
+    return Setup(
+        model=model,
+        weights=weights,
+        layer=layer,
+        depth=depth,
+        head=head,
+        device=device,
+        max_tokens=max_tokens,
+        # The reference's 1e-4 at its width of 2,048. Narrower torsos take larger steps.
+        learning_rate=rate or min(1e-4 * 2048 / config.hidden_size, 2e-3),
+        precision=settings.precision or hardware.best_precision(device),
+    )

@@ -1,0 +1,166 @@
+"""One torso, loaded once, that trains and scores every probe of a study."""
+
+import copy
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from random import Random
+
+import msgspec
+import torch
+
+from sources.errors import CurateError
+from sources.progress import Progress, silent
+from sources.record import Record
+from trainer import adapter, checkpoint, hardware, together
+from trainer.learner import LONGEST_ROW, Learner
+from trainer.probe import Probe, read_card, read_weights
+from trainer.prompts import Prompter
+from trainer.results import Training
+from trainer.scorer import Scorer
+from trainer.settings import Job, Setup
+from trainer.steps import QUESTIONS_A_STEP, show
+from trainer.torso import Torso
+
+MOST_AT_ONCE = 4
+_SAMPLE = 200
+
+
+class Trainer:
+    def __init__(
+        self, setup: Setup, progress: Progress = silent, *, path: str | None = None, at_once: int | None = None
+    ) -> None:
+        """`path` and `at_once` are for measuring: by default the trainer takes the fastest."""
+        self.setup, self._progress, self._at_once = setup, progress, at_once
+        progress(f"Loading {setup.model}", 0, None)
+        device = hardware.open_device(setup.device)
+        folder = checkpoint.locate(setup.model, setup.weights)
+        self.tokenizer = checkpoint.load_tokenizer(folder)
+        model = checkpoint.load_model(folder, setup.layer, getattr(torch, setup.precision))
+        if len(self.tokenizer) > model.get_input_embeddings().num_embeddings:
+            raise CurateError(f"The tokenizer of {setup.model} has more tokens than its model. Save the two together.")
+        with self._memory_guard():
+            self.torso = Torso(model.to(device), path)
+            self.prompter = Prompter(self.tokenizer, setup.max_tokens, checkpoint.is_decoder(model.config))
+            first = Learner(self.torso, setup, progress)
+            self._scorer = Scorer(self.torso.twin(), copy.deepcopy(first.head), self.prompter, progress)
+        self.path, self._learners, self._room = self.torso.path, [first], first.room
+        self._merged: Probe | None = None
+
+    def train(self, jobs: Sequence[Job], progress: Progress | None = None) -> Iterator[tuple[Job, Probe]]:
+        """Each job with its probe, in order, as it finishes. A probe is the same whatever is trained beside it."""
+        width = self._width(jobs)
+        for start in range(0, len(jobs), width):
+            wave = jobs[start : start + width]
+            trainings = self._fit(wave, progress or self._progress)
+            # All are copied out first, since scoring one borrows the first learner.
+            probes = [
+                Probe(self.setup, learner.snapshot(), training, self._scorer_for)
+                for learner, training in zip(self._learners, trainings, strict=False)
+            ]
+            yield from zip(wave, probes, strict=True)
+
+    def untrained(self) -> Probe:
+        """The pretrained torso under a new head."""
+        return Probe(self.setup, self._learners[0].fresh_weights(0), Training(), self._scorer_for)
+
+    def load(self, folder: Path) -> Probe:
+        """A saved probe of this torso, layer and head."""
+        card = read_card(folder)
+        weights, ours = read_weights(folder, card), self._learners[0].weights
+        same = all(getattr(card.setup, name) == getattr(self.setup, name) for name in ("weights", "max_tokens"))
+        if not same or {name: w.shape for name, w in weights.items()} != {name: w.shape for name, w in ours.items()}:
+            raise CurateError(f"{folder} holds a probe of another model, layer, head or window. Load it by itself.")
+        return Probe(card.setup, weights, card.training, self._scorer_for, dict(card.temperatures.items()))
+
+    def estimate(self, jobs: Sequence[Job], scored: Sequence[Record] = ()) -> float:
+        """Seconds to train the jobs and to score these records with each probe, from the pace of a few steps."""
+        if not jobs:
+            return 0.0
+        random, width = Random(0), self._width(jobs)
+        tokens = 0.0
+        for job in jobs:
+            items = self.prompter.items(random.sample(job.records, min(len(job.records), _SAMPLE)))
+            tokens += job.questions * sum(show(item, self.prompter, random).length for item in items) / len(items)
+        seconds = tokens / self._pace(jobs[0], width)
+        if scored:
+            sample = random.sample(scored, min(len(scored), 3 * QUESTIONS_A_STEP))
+            scorer = self._scorer_for(self.untrained())
+            items = self.prompter.items(sample)
+            scorer.logits(items)
+            started = time.perf_counter()
+            scorer.logits(items)
+            seconds += (time.perf_counter() - started) * len(scored) / len(sample) * len(jobs)
+        return seconds
+
+    def _fit(self, jobs: Sequence[Job], progress: Progress) -> list[Training]:
+        stages, done = [f"Training {job.name}, seed {job.seed}" for job in jobs], [0] * len(jobs)
+
+        def stepped(place: int, questions: int) -> None:
+            done[place] += questions
+            progress(stages[place], done[place], jobs[place].questions)
+
+        with self._memory_guard():
+            while len(self._learners) < len(jobs):
+                self._learners.append(Learner(self.torso, self.setup, self._progress, self._room))
+            loops = []
+            for learner, job in zip(self._learners, jobs, strict=False):
+                learner.restore(learner.fresh_weights(job.seed))
+                loops.append(learner.fit(job, self.prompter.items(job.records), self.prompter))
+            if len(jobs) > 1 and self.torso.device.type == "cpu" and self.path.name != "graphed":
+                return together.in_threads(loops, stepped)
+            return together.in_turn(loops, [learner.stream for learner in self._learners], self.torso.device, stepped)
+
+    def _width(self, jobs: Sequence[Job]) -> int:
+        """How many jobs to train at once."""
+        if self._at_once is not None or len(jobs) < 2:
+            return self._at_once or 1
+        # Each must have the memory for the longest row that any may meet, as if it were alone.
+        most = min(MOST_AT_ONCE, len(jobs), max(1, self._room // max(LONGEST_ROW, self.setup.max_tokens)))
+        if self.torso.device.type == "cpu":
+            return min(most, torch.get_num_threads())
+        faster = most > 1 and self.path.name == "graphed" and self._pace(jobs[0], most) > 1.1 * self._pace(jobs[0], 1)
+        self._at_once = most if faster else 1
+        return self._at_once
+
+    def _pace(self, job: Job, width: int) -> float:
+        """Tokens a second with this many learners at work, once warm."""
+        on_gpu = self.torso.device.type == "cuda"
+        questions = QUESTIONS_A_STEP * (24 if on_gpu else 2)
+        records = Random(0).sample(job.records, min(len(job.records), questions))
+        for _ in range(4 if on_gpu else 2):
+            trainings = self._fit([Job(job.name, records, job.seed, questions)] * width, silent)
+        return sum(each.tokens for each in trainings) / max(each.seconds for each in trainings)
+
+    def _scorer_for(self, probe: Probe) -> Scorer:
+        if self._merged is not probe:
+            learner, self._merged = self._learners[0], None
+            learner.restore(probe.weights)
+            with self._memory_guard():
+                adapter.merge(learner.torso, into=self._scorer.torso)
+            self._scorer.head.load_state_dict(learner.head.state_dict())
+            self._merged = probe
+        return self._scorer
+
+    @contextmanager
+    def _memory_guard(self) -> Iterator[None]:
+        try:
+            yield
+        except torch.OutOfMemoryError:
+            raise CurateError(
+                f"{self.setup.device} ran out of memory for {self.setup.model}. "
+                "Stop whatever else uses it, or choose a lower --layer or a smaller --model."
+            ) from None
+
+
+def load_probe(folder: Path, device: str | None = None, progress: Progress = silent) -> Probe:
+    """A saved probe on this machine. For several probes of one torso, `Trainer.load` loads the torso once."""
+    return Trainer(setup_here(read_card(folder).setup, device), progress).load(folder)
+
+
+def setup_here(setup: Setup, device: str | None = None) -> Setup:
+    """A stored setup on this machine's device, in float32 if that lacks bfloat16."""
+    device = hardware.choose_device(device)
+    precision = hardware.best_precision(device) if setup.precision == "bfloat16" else setup.precision
+    return msgspec.structs.replace(setup, device=device, precision=precision)
