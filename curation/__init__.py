@@ -1,1 +1,34 @@
-"""Build, leak-check and ablate the training data of decision models."""
+"""Build, leak-check and ablate the training data of decision models.
+
+Each command is one function here. A name is imported when it is first used, so that start-up stays quick.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "build_mix": "curation.build.build",
+    "make_recipe": "curation.build.recipe",
+    "Recipe": "curation.build.recipe",
+    "fetch": "curation.build.fetch",
+    "inspect": "curation.audit.audit",
+    "convert": "curation.conversion",
+    "CurateError": "sources.errors",
+    "Own": "sources.own",
+    "Table": "sources.table",
+    "Record": "sources.record",
+    "open_mix": "sources.mix",
+    "read_records": "sources.kev",
+    "write_records": "sources.kev",
+}
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'curation' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -4,3 +4,4 @@ from pathlib import Path
 
 BUILD = Path("curated/build")
 STUDY = Path("curated/study")
+DATA = Path("curated/data")

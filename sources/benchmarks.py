@@ -8,14 +8,11 @@ from typing import NamedTuple
 
 from sources.errors import CurateError
 from sources.files import find_files
-from sources.offline import data_folder
+from sources.offline import PATIENCE, WAYS_OUT, cache_folder, data_folder
 from sources.output import sha256
 
 JEVBENCH = "jevbench"
-JEVBENCH_URL = (
-    "https://raw.githubusercontent.com/fstandhartinger/jevbench/bb05a335bc809e61b20c0f745d25499a82b326fc/datasets/public"
-)
-PATIENCE = 5  # Seconds of silence after which a download has failed.
+JEVBENCH_URL = "https://raw.githubusercontent.com/fstandhartinger/jevbench/bb05a335bc809e61b20c0f745d25499a82b326fc/datasets/public"
 
 
 class Pin(NamedTuple):
@@ -47,7 +44,7 @@ def find_benchmarks(specs: Sequence[str | Path] | None = None, data_dir: Path | 
     found: list[Benchmark] = []
     for spec in map(str, specs or [os.environ.get("CURATE_BENCHMARK") or JEVBENCH]):
         try:
-            files = jevbench_files(data_folder(data_dir)) if spec.lower() == JEVBENCH else find_files(spec)
+            files = _jevbench_files(data_folder(data_dir)) if spec.lower() == JEVBENCH else find_files(spec)
         except CurateError as error:
             raise BenchmarkUnavailable(f"The benchmark cannot be had. {error}") from None
         if any(files == other.files for other in found):
@@ -57,10 +54,10 @@ def find_benchmarks(specs: Sequence[str | Path] | None = None, data_dir: Path | 
     return found
 
 
-def jevbench_files(data_dir: Path | None) -> list[Path]:
+def _jevbench_files(data_dir: Path | None) -> list[Path]:
     """All three public files, from the data folder if there is one, else from the cache or GitHub."""
     if data_dir is None:
-        return [_download(name, pin) for name, pin in JEVBENCH_FILES.items()]
+        return [download_jevbench(name) for name in JEVBENCH_FILES]
     folder = data_dir / JEVBENCH
     for name, pin in JEVBENCH_FILES.items():
         if not _matches(folder / name, pin):
@@ -72,11 +69,11 @@ def jevbench_files(data_dir: Path | None) -> list[Path]:
     return [folder / name for name in JEVBENCH_FILES]
 
 
-def _download(name: str, pin: Pin) -> Path:
+def download_jevbench(name: str) -> Path:
     import pooch
 
     pooch.get_logger().setLevel("WARNING")
-    url, cache = f"{JEVBENCH_URL}/{name}", pooch.os_cache("curate") / JEVBENCH
+    url, pin, cache = f"{JEVBENCH_URL}/{name}", JEVBENCH_FILES[name], cache_folder() / JEVBENCH
     try:
         return Path(pooch.retrieve(url, pin.sha256, name, cache, downloader=pooch.HTTPDownloader(timeout=PATIENCE)))
     except ValueError:
@@ -84,8 +81,7 @@ def _download(name: str, pin: Pin) -> Path:
     except OSError as error:
         fault = type(error).__name__ if error.strerror is None else error.strerror
     raise CurateError(
-        f"{url} did not download ({fault}). Name a local copy with --benchmark or CURATE_BENCHMARK, or a folder that "
-        "`curate fetch` filled with --data-dir or CURATE_DATA_DIR."
+        f"{url} did not download ({fault}). {WAYS_OUT} Or name a copy with --benchmark or CURATE_BENCHMARK."
     )
 
 

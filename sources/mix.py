@@ -11,7 +11,7 @@ from sources.errors import CurateError
 from sources.family import PARTITIONS, Partition
 from sources.files import find_files
 from sources.kev import iter_records
-from sources.partitions import named_partitions, partition_of
+from sources.partitions import join_groups, named_partitions, partition_of
 from sources.record import Record
 
 FORMAT = "curate-build"
@@ -36,10 +36,12 @@ class Mix:
         named = named_partitions(files)
         split: dict[Partition, list[Record]] = {partition: [] for partition in PARTITIONS}
         for file, partition in zip(files, named, strict=True):
-            for record in iter_records(file):
-                split[partition_of(record.group, named) if partition == "train" else partition].append(record)
+            split[partition] += iter_records(file)
         if not any(split.values()):
             raise CurateError(f"{self.path} holds no records.")
+        unsplit, split["train"] = split["train"], []
+        for record, group in zip(unsplit, join_groups(unsplit), strict=True):
+            split[partition_of(group, named)].append(record)
         return split
 
 

@@ -1,9 +1,18 @@
-"""The folder that stands in for the network, which `curate fetch` fills."""
+"""What stands in for the network: the cache, and a data folder that `curate fetch` fills."""
 
 import os
 from pathlib import Path
 
 from sources.errors import CurateError
+
+PATIENCE = 5  # Seconds of silence after which a download has failed.
+WAYS_OUT = "With no network, run `curate fetch` elsewhere, and name its folder with --data-dir or CURATE_DATA_DIR."
+
+
+def cache_folder() -> Path:
+    import pooch
+
+    return pooch.os_cache("curate")
 
 
 def data_folder(data_dir: Path | str | None) -> Path | None:

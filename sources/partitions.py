@@ -5,6 +5,8 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from sources.family import Partition, stable_hash
+from sources.record import Record
+from sources.sameness import folded, gist
 
 _HELD_OUT: tuple[Partition, ...] = ("calibration", "development", "test")
 _NAMES: dict[str, Partition] = {
@@ -18,6 +20,24 @@ def partition_of(group: str, given: Collection[Partition] = ()) -> Partition:
     """A tenth of the groups for each held-out partition that the source has not `given` itself; train has the rest."""
     tenth = stable_hash("partition", group) % 10
     return _HELD_OUT[tenth] if tenth < len(_HELD_OUT) and _HELD_OUT[tenth] not in given else "train"
+
+
+def join_groups(records: Sequence[Record]) -> list[str]:
+    """A group for each of a user's records, such that those which share a `group_id` or a state share one."""
+    parents: dict[str, str] = {}
+
+    def root(node: str) -> str:
+        while (parent := parents.setdefault(node, node)) != node:
+            parents[node] = node = parents[parent]
+        return node
+
+    # "~" sorts late, so a group that has an id of its own keeps it.
+    states = [f"~{stable_hash(folded(gist(record))):016x}" for record in records]
+    for record, state in zip(records, states, strict=True):
+        if record.meta.get("group_id") is not None:
+            first, last = sorted((root(record.group), root(state)))
+            parents[last] = first
+    return [root(state).removeprefix("~") for state in states]
 
 
 def named_partitions(files: Sequence[Path]) -> list[Partition]:

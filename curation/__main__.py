@@ -1,0 +1,3 @@
+from curation.cli.app import main
+
+main()

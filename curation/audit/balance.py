@@ -1,0 +1,56 @@
+"""What lets a model answer a family's questions without reading their states."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from math import log, sqrt
+
+from curation.audit.findings import EXAMPLES, Finding, Severity
+from generators.shortcuts import Shortcut
+from sources.record import Question
+
+SHORTCUT = 0.05  # Accuracy above chance that counts as one.
+IMBALANCE = 0.2  # The commonest label's share above an even one.
+_ERRORS = 3  # A finding must stand this many standard errors clear of chance.
+_BY_LUCK = 0.01
+
+
+def shortcut_findings(family: str, share: float, shortcuts: list[Shortcut]) -> Iterator[Finding]:
+    for found in shortcuts:
+        if found.gain > max(SHORTCUT, _ERRORS * found.error):
+            severity: Severity = "serious" if found.gain > 3 * SHORTCUT else "warning"
+            message = f"A guess from the {found.guess} gets {found.accuracy:.0%}, where chance is {found.chance:.0%}."
+            yield Finding(severity, f"shortcut: {found.guess}", family, share * found.gain, message)
+
+
+def imbalance(family: str, share: float, questions: list[Question]) -> Iterator[Finding]:
+    """Among the questions that share one set of options."""
+    answers: dict[frozenset[str], Counter[str | None]] = defaultdict(Counter)
+    for question in questions:
+        answers[frozenset(question.options)][question.answer] += 1
+    for options, counts in answers.items():
+        ((label, count),) = counts.most_common(1)
+        even, asked = 1 / len(options), counts.total()
+        excess = count / asked - even
+        # Wider for more options, since the commonest of many labels stands out further by luck.
+        if asked >= 30 and excess > max(IMBALANCE, (_ERRORS + log(len(options)) / 2) * sqrt(even * (1 - even) / asked)):
+            message = (
+                f"{label!r} is the label of {count / asked:.0%} of {asked:,} questions with {len(options)} options."
+            )
+            yield Finding("warning", "imbalance", family, share * excess * asked / len(questions), message)
+
+
+def never_right(family: str, share: float, questions: list[Question]) -> Iterator[Finding]:
+    offered: Counter[str] = Counter()
+    luck: dict[str, float] = defaultdict(float)  # The log of the chance that a fair option is never right.
+    for question in questions:
+        keys = question.keys
+        offered.update(keys)
+        miss = log(1 - 1 / len(keys))
+        for key in keys:
+            luck[key] += miss
+    right = {question.answer for question in questions}
+    never = [key for key, _ in offered.most_common() if key not in right and luck[key] < log(_BY_LUCK / len(offered))]
+    if never:
+        examples = [f"{key!r}, offered {offered[key]:,} times" for key in never[:EXAMPLES]]
+        message = f"{len(never):,} of its options {'is' if len(never) == 1 else 'are'} often offered and never right."
+        yield Finding("warning", "never right", family, share * offered[never[0]] / len(questions), message, examples)

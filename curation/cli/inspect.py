@@ -1,0 +1,66 @@
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.text import Text
+
+from curation import defaults
+from curation.cli.options import Json, LabelColumn, TextColumns
+from curation.cli.terminal import out, plain, print_json, progress, say, table
+
+if TYPE_CHECKING:
+    from curation.audit.findings import Audit, MakeUp
+
+_COLOURS = {"serious": "bold red", "warning": "yellow", "note": "dim"}
+
+
+def command(
+    path: Annotated[str, typer.Argument(help="A build, any records, or a labelled table.")] = str(defaults.BUILD),
+    text_column: TextColumns = None,
+    label_column: LabelColumn = "label",
+    json: Json = False,
+) -> None:
+    """Audit a set: its make-up, repeats, overlap, conflicting labels and shortcuts, the worst finding first."""
+    from curation.audit.audit import inspect
+    from sources.table import Table
+
+    with progress() as report:
+        audit = inspect(path, Table(text=text_column or "text", label=label_column), report)
+    (print_json if json else _show)(audit)
+
+
+def _show(audit: "Audit") -> None:
+    for finding in audit.findings:
+        about = plain(f"{finding.family}: " if finding.family else "") + plain(finding.message)
+        out.print(Text.assemble((f"{finding.severity:<8}", _COLOURS[finding.severity]), about), soft_wrap=True)
+        for example in finding.examples:
+            say(f"          {example}", "dim")
+    if not audit.findings:
+        say(f"No fault found in {audit.records:,} records.", "bold green")
+    say("")
+    columns = "train", "held out", "noul/choice/score", "words", "top label", "first", "position", "length", "question"
+    made = table("family", *columns)
+    for family in audit.families:
+        made.add_row(plain(family.family), *_cells(family))
+    out.print(made)
+    say(
+        "Words: a state's median (most). Top label: its share. First: choices whose first option is right."
+        "\nPosition, length, question: points above chance for a guess from that alone.",
+        "dim",
+    )
+
+
+def _cells(family: "MakeUp") -> list[str]:
+    train = family.records.get("train", 0)
+    return [
+        f"{train:,}",
+        f"{sum(family.records.values()) - train:,}",
+        "/".join(str(family.questions.get(kind, 0)) for kind in ("noul", "choice", "score")),
+        f"{family.words['median']:,} ({family.words['most']:,})",
+        _share(max(family.labels.values(), default=0), sum(family.labels.values())),
+        _share(family.positions.get(1, 0), sum(family.positions.values())),
+        *([f"{round(100 * shortcut.gain):+d}" for shortcut in family.shortcuts] or ["-"] * 3),
+    ]
+
+
+def _share(part: int, whole: int) -> str:
+    return f"{part / whole:.0%}" if whole else "-"

@@ -1,0 +1,42 @@
+"""Each split of a public dataset as a Parquet file: from the data folder, the cache or the Hub."""
+
+from pathlib import Path
+
+from sources.errors import CurateError
+from sources.offline import PATIENCE, WAYS_OUT, cache_folder
+from sources.output import whole_file
+from sources.public.dataset import Dataset
+
+
+def split_file(dataset: Dataset, split: str, data_dir: Path | None) -> Path:
+    name = dataset.about.name
+    if data_dir is not None:
+        file = data_dir / in_data_folder(dataset, split)
+        if not file.is_file():
+            raise CurateError(f"{file} is missing. Add it with `curate fetch --families {name} --data-dir {data_dir}`.")
+        return file
+    file = cache_folder() / name / str(dataset.about.revision) / f"{split}.parquet"
+    if not file.is_file():
+        _download(dataset, split, file)
+    return file
+
+
+def in_data_folder(dataset: Dataset, split: str) -> Path:
+    return Path("sources", dataset.about.name, f"{split}.parquet")
+
+
+def _download(dataset: Dataset, split: str, file: Path) -> None:
+    from huggingface_hub import HfApi
+
+    repo, revision = dataset.about.origin, dataset.about.revision
+    try:
+        # Asked first since `datasets` retries for minutes, and then settles for any revision in its cache.
+        HfApi().dataset_info(repo, revision=revision, timeout=PATIENCE)
+        import datasets
+
+        loaded = datasets.load_dataset(repo, revision=revision, split=split)
+    except Exception as error:  # The clients raise their own errors, their HTTP library's and OSError.
+        reason = str(error).strip().partition("\n")[0] or type(error).__name__
+        raise CurateError(f"{repo} did not download ({reason}). {WAYS_OUT}") from None
+    with whole_file(file) as partial:
+        loaded.to_parquet(partial)
