@@ -11,6 +11,7 @@ _HOMES = {
     "make_recipe": "curation.build.recipe",
     "Recipe": "curation.build.recipe",
     "fetch": "curation.build.fetch",
+    "list_families": "curation.families",
     "inspect": "curation.audit.audit",
     "convert": "curation.conversion",
     "CurateError": "sources.errors",

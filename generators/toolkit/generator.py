@@ -115,8 +115,10 @@ class Generator(ABC, Generic[F]):
         scene = Scene(stable_hash(group_id, "facts"), self.words, domain, meta["structure"], meta["level"])
         for _ in range(_ATTEMPTS):
             try:
-                drawn = enumerate(self.draw(scene))
-                records = [self.record(facts, meta | {"id": f"{group_id}/{member}"}) for member, facts in drawn]
+                records = [
+                    self.record(facts, meta | {"id": f"{group_id}/{at}", "pair_id": f"{group_id}/pair{at // 2}"})
+                    for at, facts in enumerate(self.draw(scene))
+                ]
             except Redraw:
                 continue
             self._check(records, group_id)
@@ -144,7 +146,7 @@ class Generator(ABC, Generic[F]):
 def _labelled(question: Question, answer: Answer, salt: str) -> Question:
     changes: dict[str, Any] = {"label": answer}
     if not isinstance(answer, str | int):
-        best, second = sorted(answer.values(), reverse=True)[:2]
+        best, second = sorted([*answer.values(), Fraction(0)], reverse=True)[:2]
         if best == second:
             raise Redraw
         changes["label"] = next(key for key, weight in answer.items() if weight == best)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from generators.toolkit.grammar import capital
 from generators.toolkit.pen import Pen, Wording
 from generators.toolkit.vocabulary import common
+from sources.family import stable_hash
 from sources.record import Content
 
 
@@ -131,7 +132,8 @@ def _json(pen: Pen, title: str, blocks: Sequence[Block]) -> dict[str, Any]:
 
 def _running(pen: Pen, block: Block) -> str:
     if isinstance(block, Fields):
-        return " ".join([capital(pen.say(field.wording, value=field.value)) for field in block.fields])
+        turn = pen.random()
+        return " ".join([capital(pen.say(_wording(field, turn), value=field.value)) for field in block.fields])
     if isinstance(block, Rows):
         return " ".join([capital(pen.say(block.wording, **row)) for row in block.rows])
     if isinstance(block, Messages):
@@ -140,6 +142,13 @@ def _running(pen: Pen, block: Block) -> str:
         return " ".join(block.sentences)
     points = "; ".join([f"({chr(ord('a') + index)}) {point}" for index, point in enumerate(block.points)])
     return " ".join([f"{block.lead} {points}.", *block.sentences])
+
+
+def _wording(field: Field, turn: float) -> str:
+    """Chosen by label and not in sequence, so that a twin that lacks one field words the others alike."""
+    if isinstance(field.wording, str):
+        return field.wording
+    return field.wording[stable_hash(turn, field.label) % len(field.wording)]
 
 
 def _bulleted(block: Block, bullet: str) -> str:

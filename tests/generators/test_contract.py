@@ -88,7 +88,7 @@ def test_groups_have_one_even_size_and_records_have_their_own_ids(name):
     assert len({record.meta["id"] for record in everything}) == len(everything)
     assert {record.family for record in everything} == {name}
     assert set(Counter(record.group for record in everything).values()) == {FAMILIES[name].group_size}
-    assert FAMILIES[name].group_size % 2 == 0
+    assert set(Counter(record.meta["pair_id"] for record in everything).values()) == {2}
 
 
 def test_labels_and_text_follow_from_the_stored_facts(name):
