@@ -33,3 +33,23 @@ def batches(path: Path, groups: range | None = None) -> Iterator[Any]:
             # The stated size is after dictionary encoding, so it alone would not bound a batch.
             size = min(max(1, about.num_rows * _BATCH_BYTES // max(1, about.total_byte_size)), 4096)
             yield from file.iter_batches(size, row_groups=[group], use_threads=False)
+
+
+def row_batches(path: Path, groups: range | None = None) -> Iterator[list[dict[str, Any]]]:
+    """The same rows as Python values. Text that was stored as bytes is text again."""
+    done = 0
+    for batch in batches(path, groups):
+        try:
+            rows = batch.to_pylist()
+        except ValueError as error:
+            raise CurateError(f"{path}: a row after row {done} cannot be read ({error}). Write it again.") from None
+        done += len(rows)
+        yield _decoded(rows) if "binary" in str(batch.schema.types) else rows
+
+
+def _decoded(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _decoded(child) for key, child in value.items()}
+    if isinstance(value, list | tuple):
+        return [_decoded(child) for child in value]
+    return value.decode(errors="replace") if isinstance(value, bytes) else value

@@ -35,7 +35,7 @@ def _values(path: Path, columns: Sequence[str]) -> Iterator[tuple[int, Any]]:
         case "csv":
             return ((row.lines.start, row.by_column) for row in csv_file.cells(path, columns))
         case _:
-            return enumerate((row for batch in parquet_file.batches(path) for row in batch.to_pylist()), 1)
+            return enumerate((row for rows in parquet_file.row_batches(path) for row in rows), 1)
 
 
 def _with_columns(value: Any, columns: Sequence[str], where: str) -> dict[str, Any]:

@@ -137,5 +137,5 @@ def _tag(text: np.ndarray, at: int, plain: np.ndarray) -> tuple[int, int]:
         end += 1
     if end > name_end and text[end - 1] != _SLASH and not (assigns and text[name_end] == _SPACE):
         return _SPACE, at + 1
-    within_a_word = name_end == name + 1 and (first == _B or first == _I or first == _U)
+    within_a_word = name_end == name + 1 and (first == _B or first == _I or first == _U)  # noqa: SIM109
     return _NOTHING if within_a_word else _NEWLINE, end + 1

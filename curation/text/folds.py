@@ -18,7 +18,7 @@ import numpy as np
 CHAR_BITS, KIND_SHIFT = 18, 54
 GAP, INVISIBLE, LETTER, SOLO, STOP, ASKS, NEWLINE = range(7)
 IS_CAPITAL = 1 << 58
-HAS_SHAPE = 1 << 59  # The second character is what it passes for among Latin letters: Greek Η, though η is like n.
+HAS_SHAPE = 1 << 59  # The second character is what it passes for among Latin letters, as capital eta does for H.
 TABLE_SIZE = 0x20000
 
 _FILE = Path(__file__).with_name("folds.npz")

@@ -1,0 +1,214 @@
+"""How much of one part of an item is present in a stretch of a row. Every candidate is verified here."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from curation.text.jit import helper, inline
+from curation.text.words import ASKED, BASE, CAPITAL, FIELD, LINE, NUMBER, PARAGRAPH, SOLO, STOP, Words
+
+# What a word of the item earns when the row has, in its place, a misspelling, another name or number, or any word.
+_MISSPELT, _SWAPPED, _REPLACED = 0.9, 0.75, 0.4
+# Words of the item and of the row to step over, in the order tried, to get back in step after an edit.
+_SKIPS = np.array([(1, 1), (0, 1), (1, 0), (2, 2), (1, 2), (2, 1), (0, 2), (2, 0), (3, 3), (0, 3), (3, 0)])
+_CHAIN_WORDS, _CHAIN_MASS = 4, 2.0  # A chain with less of both is chance.
+_EDIT_COST = 0.5  # For each break or shift. Strangers on one subject agree in fragments; a copy keeps in step.
+_PASSAGE_MASS = 40  # One chain this heavy is a leak, however long the item.
+_TRIES, _LOOK_BACK = 8, 20
+_EVIDENCE = 4.5
+_BAG_OF_ITEM, _BAG_OF_ROW = 0.85, 0.7
+
+
+class Scratch(NamedTuple):
+    """Room for one comparison. All but `heads` go by word of the part."""
+
+    credit: np.ndarray
+    trial: np.ndarray
+    links: np.ndarray
+    heads: np.ndarray
+
+
+def make_scratch(longest: int) -> Scratch:
+    kinds = np.float32, np.float32, np.int32
+    return Scratch(*(np.empty(longest, kind) for kind in kinds), np.empty(4 * longest + 4, np.int32))
+
+
+@inline
+def _misspelt(item: Words, i: int, row: Words, j: int, strict: bool) -> bool:
+    length, other = np.int64(item.lengths[i]), np.int64(row.lengths[j])
+    if abs(length - other) > 1 or max(length, other) < 4 + strict or (item.flags[i] | row.flags[j]) & NUMBER:
+        return False
+    changed = np.int64(item.letters[i] ^ row.letters[j])
+    others = changed & changed - 1
+    if strict:  # No letter for another, since Iceland is not a misspelling of Ireland.
+        return changed == 0 or (others == 0 and length != other and length > 5 and not item.flags[i] & CAPITAL)
+    return others & others - 1 == 0
+
+
+@inline
+def _joined(two: Words, first: int, one: Words, at: int) -> bool:
+    """Whether two words are the other side's one, as with "don t" and "dont"."""
+    if np.int64(two.lengths[first]) + two.lengths[first + 1] != one.lengths[at]:
+        return False
+    joined = np.int64(two.hashes[first])
+    for _ in range(two.lengths[first + 1]):
+        joined *= BASE
+    return np.uint32(joined + two.hashes[first + 1]) == one.hashes[at]
+
+
+@helper
+def _walk(
+    item: Words, weights: np.ndarray, part: Any, i: int, row: Words, j: int, j_end: int, step: int, trial: np.ndarray
+) -> tuple[int, int, int]:
+    """Follow both texts one way while they agree, crediting words. Returns where they part, and how many shifts."""
+    i_end = part.end if step > 0 else part.start - 1
+    ours, theirs = item.hashes, row.hashes
+    shifts, credit = 0, 1.0
+    while i != i_end and j != j_end:
+        i_left, j_left = (i_end - i) * step, (j_end - j) * step
+        di, dj, in_step, credit = 1, 1, credit == 1, 1.0
+        if ours[i] == theirs[j]:
+            pass
+        elif i_left > 1 and _joined(item, min(i, i + step), row, j):
+            di = 2
+        elif j_left > 1 and _joined(row, min(j, j + step), item, i):
+            dj = 2
+        elif _misspelt(item, i, row, j, part.whole):
+            credit = _MISSPELT
+        elif part.whole:
+            break
+        elif min(i_left, j_left) > 1 and ours[i] == theirs[j + step] and ours[i + step] == theirs[j]:
+            di, dj, credit = 2, 2, _MISSPELT
+        else:
+            di = dj = 0
+            for skip in range(len(_SKIPS)):
+                a, b = _SKIPS[skip, 0], _SKIPS[skip, 1]
+                if a >= i_left or b >= j_left or ours[i + a * step] != theirs[j + b * step]:
+                    continue
+                # After a longer jump, one word in common may be chance.
+                at_end = a + 1 == i_left or b + 1 == j_left
+                if max(a, b) == 1 or at_end or ours[i + (a + 1) * step] == theirs[j + (b + 1) * step]:
+                    di, dj = a, b
+                    break
+            alike = item.flags[i] & row.flags[j] & (NUMBER | CAPITAL)
+            if di + dj == 0 and not (alike and in_step and i_left == 1):
+                break
+            di, dj = (di, dj) if di + dj else (1, 1)
+            shifts += di != dj
+            # Within a template, another name or number makes another item. Elsewhere it is a disguise.
+            in_template = weights[i - step] == 0 or (i_left > 1 and weights[i + di * step] == 0)
+            credit = 0.0 if di != dj or in_template else _SWAPPED if alike else _REPLACED
+        for _ in range(di):
+            trial[i - part.start] = credit
+            i += step
+        j += dj * step
+    return i, j, shifts
+
+
+@helper
+def _chain(
+    item: Words, weights: np.ndarray, part: Any, i: int, row: Words, j: int, low: int, high: int, trial: np.ndarray
+) -> tuple[int, int, int, int, int]:
+    """The stretches of item and row that agree around words i and j, and the shifts within them."""
+    i_high, j_high, later = _walk(item, weights, part, i, row, j, high, np.int64(1), trial)
+    i_low, j_low, earlier = _walk(item, weights, part, i - 1, row, j - 1, low - 1, np.int64(-1), trial)
+    return i_low + 1, i_high, j_low + 1, j_high, earlier + later
+
+
+@helper
+def match_whole(
+    item: Words, weights: np.ndarray, part: Any, i: int, row: Words, j: int, low: int, high: int, scratch: Scratch
+) -> tuple[float, int, int]:
+    """A score and a stretch of the row, if all of a short part is there and does not look like a turn of phrase."""
+    i_low, i_high, start, end, _ = _chain(item, weights, part, i, row, j, low, high, scratch.trial)
+    if i_low != part.start or i_high != part.end:
+        return 0.0, start, end
+    before, after = row.flags[start], row.flags[end]
+    opens = before & (STOP | PARAGRAPH) > 0 or before & item.flags[part.start] & CAPITAL > 0
+    opens |= before & LINE > 0 and after & LINE > 0
+    closes = after & (STOP | PARAGRAPH) > 0 or (after & LINE > 0 and (after & (CAPITAL | SOLO) or before & LINE) > 0)
+    evidence = part.full_mass + opens + closes + (closes and item.flags[part.end] & ASKED > 0)
+    if evidence < _EVIDENCE and not before & after & FIELD:
+        return 0.0, start, end
+    total = 0.0
+    for at in range(part.end - part.start):
+        total += scratch.trial[at]
+    return total / (part.end - part.start), start, end
+
+
+@inline
+def _pair_slot(hashes: np.ndarray, at: int, size: int) -> int:
+    return np.int64(np.uint32((np.int64(hashes[at]) * 31 + hashes[at + 1]) * BASE)) * size >> 32
+
+
+@helper
+def match_share(
+    item: Words, weights: np.ndarray, part: Any, row: Words, low: int, high: int, scratch: Scratch
+) -> tuple[float, int, int]:
+    """The share of the part that chains of agreeing words cover, in any order, and where the heaviest chain is.
+
+    The share is 0 unless it makes a leak.
+    """
+    credit, trial, links, heads = scratch
+    size = part.end - part.start
+    for slot in range(4 * size):
+        heads[slot] = -1
+    credit[size - 1] = 0
+    for at in range(size - 2, -1, -1):
+        slot = _pair_slot(item.hashes, part.start + at, 4 * size)
+        credit[at], links[at], heads[slot] = 0, heads[slot], at
+
+    covered, heaviest, start, end, j = _EDIT_COST, 0.0, low, low, low
+    while j < high - 1 and covered < part.mass - 0.01:
+        at, following = heads[_pair_slot(row.hashes, j, 4 * size)], j + 1
+        for _ in range(_TRIES):
+            if at < 0:
+                break
+            i, at = part.start + at, links[at]
+            if item.hashes[i] != row.hashes[j] or item.hashes[i + 1] != row.hashes[j + 1]:
+                continue
+            back = max(low, j - _LOOK_BACK)
+            i_low, i_high, j_low, j_high, shifts = _chain(item, weights, part, i, row, j, back, high, trial)
+            mass, gain, agreeing = 0.0, -_EDIT_COST * (1 + shifts), 0
+            for word in range(i_low, i_high):
+                mass += trial[word - part.start] * weights[word]
+                gain += max(trial[word - part.start] - credit[word - part.start], 0) * weights[word]
+                agreeing += trial[word - part.start] > _SWAPPED
+            if agreeing < _CHAIN_WORDS and (agreeing < 3 or mass < _CHAIN_MASS):
+                continue
+            following = max(following, j_high - 1)
+            if gain <= 0:
+                continue
+            covered += gain
+            for word in range(i_low - part.start, i_high - part.start):
+                credit[word] = max(credit[word], trial[word])
+            if mass > heaviest:
+                heaviest, start, end = mass, j_low, j_high
+        j = following
+    is_leak = covered >= part.required or heaviest >= _PASSAGE_MASS
+    return min(covered / part.mass, 1.0) if is_leak else 0.0, start, end
+
+
+@helper
+def match_bag(item: Words, weights: np.ndarray, part: Any, row: Words, low: int, high: int, scratch: Scratch) -> float:
+    """The share of the part's words in the stretch, in any order, if the two are nearly the same words. Else 0."""
+    size = part.end - part.start
+    for at in range(size):
+        scratch.credit[at] = 0
+    covered, strangers = 0.0, 0
+    for j in range(low, high):
+        best, credit = -1, 0.0
+        for at in range(size):
+            if scratch.credit[at] < 1 and item.hashes[part.start + at] == row.hashes[j]:
+                best, credit = at, 1.0
+                break
+            if best < 0 and scratch.credit[at] == 0 and _misspelt(item, part.start + at, row, j, False):
+                best, credit = at, _MISSPELT
+        if best >= 0:
+            covered += (credit - scratch.credit[best]) * weights[part.start + best]
+            scratch.credit[best] = credit
+        else:
+            strangers += 1
+            if strangers > (1 - _BAG_OF_ROW) * (high - low):
+                return 0.0
+    return min(covered / part.mass, 1.0) if covered >= max(part.required, _BAG_OF_ITEM * part.mass) else 0.0

@@ -1,0 +1,170 @@
+"""Which stretches of a benchmark's text are looked for, how much each word counts, and how much must be found."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from curation.leaks.items import Item, Role, sharers
+from curation.leaks.lookup import run_keys, tally
+from curation.leaks.weights import weigh
+from curation.text.words import ASKED, CAPITAL, LINE, NUMBER, PARAGRAPH, ROW_END, SOLO, STOP, Words, pack, split
+
+PART = np.dtype(
+    [
+        ("start", np.int64),  # In the benchmark's words.
+        ("end", np.int64),
+        ("text", np.int32),
+        ("item", np.int32),  # The first item that has the text.
+        ("mass", np.float32),  # The weight of its words, boilerplate aside.
+        ("full_mass", np.float32),
+        ("required", np.float32),  # The mass that makes a leak.
+        ("whole", np.bool_),  # Too slight to judge by a share: every word must be there.
+        ("stock", np.bool_),  # Shared by many items, so reported apart.
+    ],
+    align=True,
+)
+
+LEAK_SHARE = 0.6
+_FEWEST_WORDS = 3
+_WHOLE_BELOW_WORDS, _WHOLE_BELOW_MASS = 10, 4.5
+_OTHER_MASS = 8  # What an answer or an option list must weigh to be a leak by itself.
+_STOCK_RUN, _TEMPLATE_RUN, _STOCK_WORDS, _PASSAGE_WORDS = 5, 8, 6, 30
+
+
+class Texts(NamedTuple):
+    """The benchmark's distinct texts, as one run of words."""
+
+    strings: list[str]
+    owners: list[list[int]]  # The items that have each text.
+    words: Words
+    offsets: np.ndarray
+    text_of: np.ndarray  # By word.
+    origins: np.ndarray  # The byte at which each text starts.
+
+    def fits(self, size: int) -> np.ndarray:
+        """The positions from which `size` words lie within one text."""
+        return np.flatnonzero(self.text_of[: max(0, len(self.text_of) - size + 1)] == self.text_of[size - 1 :])
+
+
+def find_parts(items: Sequence[Item]) -> tuple[Texts, np.ndarray, np.ndarray]:
+    """The texts, the weight of each word, and the parts in order of position."""
+    many = min(5, max(3, (len(items) + 1) // 2))
+    texts, roles, shared = _distinct_texts(items, many)
+    starts, ends = texts.offsets[:-1], texts.offsets[1:]
+    first_owner = np.array([owners[0] for owners in texts.owners], np.int32)
+
+    full = weigh(texts.words)[:-1]
+    weights = np.where(_boilerplate(texts, first_owner, many) & ~shared[texts.text_of], np.float32(0), full)
+    core_starts, core_ends = _cores(texts, weights)
+    cores = _measure(core_starts, core_ends, np.arange(len(starts)), weights, full)
+    cores["stock"] = shared
+    sizes = _sums(np.where(texts.words.flags[:-1] & SOLO, 0.61, 1), core_starts, core_ends)
+    long_enough = np.where(roles == Role.OTHER, cores["mass"] >= _OTHER_MASS, sizes >= _FEWEST_WORDS)
+    cores = cores[np.where(shared, ends - starts >= _STOCK_WORDS, long_enough)]
+
+    edges = _stock_edges(texts, np.r_[starts, core_ends], np.r_[core_starts, ends], full, many)
+    for start, end in zip(edges["start"], edges["end"], strict=True):
+        weights[start:end] = full[start:end]
+    parts = np.concatenate([cores, edges], dtype=PART)
+    parts["item"] = first_owner[parts["text"]]
+    return texts, weights, parts[np.argsort(parts["start"])]
+
+
+def _distinct_texts(items: Sequence[Item], many: int) -> tuple[Texts, np.ndarray, np.ndarray]:
+    """With each text its role, and whether it is a stock text that many items share."""
+    counts = sharers(items)
+    owners: dict[str, list[int]] = {text: [] for text in counts}
+    roles = dict.fromkeys(counts, Role.OTHER)
+    stock = {text for text, count in counts.items() if count >= many}
+    leakable: set[str] = set()
+    for number, item in enumerate(items):
+        for text, role in item.texts.items():
+            owners[text].append(number)
+            if role < roles[text]:
+                roles[text] = role
+        if not stock.isdisjoint(item.texts):
+            _settle(item, stock, roles, leakable)
+    packed, rows = pack(counts)
+    words, offsets = split(packed, rows)
+    origins = np.r_[0, np.flatnonzero(packed == ROW_END) + 1]
+    text_of = np.repeat(np.arange(len(counts), dtype=np.int32), np.diff(offsets))
+    texts = Texts(list(counts), list(owners.values()), words, offsets, text_of, origins)
+    stock -= leakable
+    return texts, np.array(list(roles.values()), int), np.array([text in stock for text in counts], bool)
+
+
+def _settle(item: Item, stock: set[str], roles: dict[str, Role], leakable: set[str]) -> None:
+    """Decide what identifies an item, some of whose texts many others have too."""
+    asked = [text for text, role in item.texts.items() if role != Role.OTHER]
+    own = max((text for text in item.texts if text not in stock), key=len, default="")
+    for text in asked:
+        # A passage with many questions on it, or an item that is simply repeated.
+        if text in stock and (len(own) < 12 or (item.texts[text] == Role.MAIN and len(text) >= 6 * _PASSAGE_WORDS)):
+            leakable.update([text] if item.texts[text] == Role.MAIN or len(asked) == 1 else [])
+    if own and stock.issuperset(asked) and leakable.isdisjoint(asked):
+        roles[own] = Role.MAIN
+
+
+def _boilerplate(texts: Texts, first_owner: np.ndarray, many: int) -> np.ndarray:
+    """The words in runs that many items share, and those of a template that many fill with names and numbers."""
+    hashes, flags = texts.words.hashes[:-1], texts.words.flags[:-1]
+
+    def in_common_runs(tokens: np.ndarray, size: int) -> np.ndarray:
+        places = texts.fits(size)
+        owners = first_owner[texts.text_of[places]]
+        common = places[tally(run_keys(tokens, size)[places], owners)[1] >= many]
+        covered = np.zeros(len(tokens), bool)
+        for step in range(size):
+            covered[common + step] = True
+        return covered
+
+    slots = (flags & NUMBER > 0) | (flags & (CAPITAL | STOP) == CAPITAL)
+    template = in_common_runs(np.where(slots, np.uint32(0), hashes), _TEMPLATE_RUN) & ~slots
+    return in_common_runs(hashes, _STOCK_RUN) | template
+
+
+def _cores(texts: Texts, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each text without the whole sentences of boilerplate at its ends, where the rest can stand alone."""
+    starts, ends, flags = texts.offsets[:-1], texts.offsets[1:], texts.words.flags
+    own = np.r_[-1, np.flatnonzero(weights), len(weights)]
+    first, last = own[np.searchsorted(own, starts)], own[np.searchsorted(own, ends) - 1]
+    breaks = np.flatnonzero(flags & (STOP | LINE))
+    opens = breaks[np.searchsorted(breaks, first, "right") - 1]
+    closes = breaks[np.searchsorted(breaks, last + 1)]
+    opens = np.where((first < ends) & (opens - starts >= _STOCK_WORDS), opens, starts)
+    closes = np.where((first < ends) & (ends - closes >= _STOCK_WORDS), closes, ends)
+    stands = (flags[closes] & ASKED > 0) | (flags[opens] & flags[closes] & PARAGRAPH > 0)
+    stands |= _sums(weights, opens, closes) >= _OTHER_MASS
+    stands &= closes - opens >= _FEWEST_WORDS + 1
+    return np.where(stands, opens, starts), np.where(stands, closes, ends)
+
+
+def _stock_edges(texts: Texts, starts: np.ndarray, ends: np.ndarray, full: np.ndarray, many: int) -> np.ndarray:
+    """One part for each opening or ending that many texts have."""
+    starts, ends = starts[ends > starts], ends[ends > starts]
+    totals = np.r_[np.uint64(0), np.cumsum(texts.words.hashes, dtype=np.uint64)]
+    first, counts, _ = tally(totals[ends] - totals[starts], np.arange(len(starts)))
+    chosen = np.unique(first[counts >= many])
+    edges = _measure(starts[chosen], ends[chosen], texts.text_of[starts[chosen]], full, full)
+    edges["stock"] = True
+    return edges
+
+
+def _measure(
+    starts: np.ndarray, ends: np.ndarray, text: np.ndarray, weights: np.ndarray, full: np.ndarray
+) -> np.ndarray:
+    parts = np.zeros(len(starts), PART)
+    parts["start"], parts["end"], parts["text"] = starts, ends, text
+    parts["mass"] = mass = _sums(weights, starts, ends)
+    parts["full_mass"] = _sums(full, starts, ends)
+    # The lighter a text, the more of it two strangers may share by chance.
+    parts["required"] = np.maximum(LEAK_SHARE * mass, np.minimum(0.87 * mass, 0.35 * mass + 2.8))
+    parts["whole"] = (ends - starts < _WHOLE_BELOW_WORDS) | (mass < _WHOLE_BELOW_MASS)
+    return parts
+
+
+def _sums(values: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    totals = np.zeros(len(values) + 1)
+    np.cumsum(values, out=totals[1:])
+    return np.round(totals[ends] - totals[starts], 3)
