@@ -5,7 +5,7 @@ from itertools import product
 
 import msgspec
 
-from generators.toolkit import Answer, Draft, Field, Fields, Generator, Pen, Redraw, Scene, Text, lay_out
+from generators.toolkit import Answer, Block, Draft, Field, Fields, Generator, Pen, Redraw, Scene, Text, lay_out
 from generators.toolkit.conditions import Condition, Value, any_value, clause, draw_condition, draw_value, field
 from generators.toolkit.grammar import capital, spelled
 from sources.record import Choice, Noul, Question
@@ -91,7 +91,8 @@ class Evidence(Generator[Facts]):
             gap = Field(label, pen.pick(words["blanks"]), pen.say(words["gap"], about=_about(pen, label)))
             if value is not None or remarked:
                 fields.append(gap if value is None else field(pen, label, value, facts.today))
-        blocks = pen.shuffled([rule, Fields(pen.say(words["case_heading"]), fields)])
+        case = Fields(pen.say(words["case_heading"]), fields)
+        blocks: list[Block] = [rule, case] if pen.chance(0.7) else [case, rule]
         return Draft(lay_out(pen, pen.say(pen.domain["title"]), blocks), {facts.asked: question})
 
 

@@ -77,14 +77,14 @@ class Policies(Generator[Facts]):
         template = pen.words["templates"][facts.policy.template]
         status, small = template.get("status", pen.domain["status"]), pen.between(3, 9)
         pen.slots.update({slot: pen.pick(pen.domain[things]) for slot, things in _THINGS.items()})
-        pen.slots.update(who=facts.who, reference=facts.reference, firm=pen.company(pen.domain["trades"]))
+        pen.slots.update(who=facts.who, given=facts.who.split()[0], reference=facts.reference)
         pen.slots.update(status=status, statuses=plural(status), few=pen.between(3, 8), many=pen.between(10, 25, 5))
         pen.slots.update(small=pen.money(small), large=pen.money(small + pen.between(4, 16)))
+        pen.slots["firm"] = pen.company(pen.domain["trades"])
         title, question = pen.say(template["title"]), _question(facts, pen, template)
         terms, case = _terms(facts.policy, pen, template), _case(facts, pen, template)
-        return Draft(
-            lay_out(pen, title, [*terms, case] if pen.chance(0.7) else [case, *terms]), {facts.asked: question}
-        )
+        blocks = [*terms, case] if pen.chance(0.7) else [case, *terms]
+        return Draft(lay_out(pen, title, blocks), {facts.asked: question})
 
 
 def _limits(facts: Facts) -> list[int]:
@@ -155,7 +155,7 @@ def _amount(pen: Pen, number: int, unit: str) -> str:
 
 def _terms(policy: Policy, pen: Pen, template: Words) -> list[Block]:
     words, unit = pen.words, policy.unit
-    bands = template.get("bands", words["bands"])[policy.inclusive]
+    bands = (template.get("bands") or words["bands"])[policy.inclusive]
     edges = ["", *(_amount(pen, limit, unit) for limit in policy.limits), ""]
     when, rows = pen.pick(template["when"]), []
     for at, outcome in enumerate(policy.outcomes):
@@ -196,7 +196,7 @@ def _case(facts: Facts, pen: Pen, template: Words) -> Fields:
     if policy.waiver:
         said = "yes" if facts.waived else "no"
         rest.append(Field(template["waiver"]["label"], said, template["waiver"][said]))
-    person = Field(template.get("role", pen.domain["role"]), facts.who, template["opening"])
+    person = Field(template.get("role") or pen.domain["role"], facts.who, template["opening"])
     return Fields(pen.say(words["case_heading"]), [person, *fields, *pen.shuffled(rest)])
 
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from generators.toolkit import Answer, Draft, Field, Fields, Generator, Pen, Redraw, Scene, lay_out
 from generators.toolkit.conditions import Condition, Value, any_value, clause, draw_condition, draw_value, field
-from generators.toolkit.trees import Node, as_json, as_outline, as_tests, grow
+from generators.toolkit.trees import Node, as_json, as_named_parts, as_outline, grow
 from sources.record import Choice, Content, Noul, Question
 
 
@@ -140,8 +140,8 @@ def _document(facts: Facts, pen: Pen, case: Fields) -> Content:
         return document | {"rule": rule}
     if pen.layout == "list":
         return f"{lay_out(pen, title, [case])}\n\n{as_outline(pen, facts.tree, clauses, subject, otherwise)}"
-    tests = as_tests(pen, facts.tree, clauses, heading, subject, otherwise)
-    return lay_out(pen, title, [*tests, case] if pen.chance(0.7) else [case, *tests])
+    parts = as_named_parts(pen, facts.tree, clauses, heading, subject, otherwise)
+    return lay_out(pen, title, [*parts, case] if pen.chance(0.7) else [case, *parts])
 
 
 def _question(facts: Facts, pen: Pen) -> Question:

@@ -1,7 +1,7 @@
 """Seeded draws that are the same on every machine."""
 
 from collections.abc import Iterable, Sequence
-from datetime import date, datetime, time, timedelta, timezone
+from datetime import date, timedelta, timezone
 from random import Random
 from typing import TypeVar
 
@@ -55,11 +55,6 @@ class Dice:
 
     def day(self) -> date:
         return date.fromordinal(self.between(_FIRST_DAY, _LAST_DAY))
-
-    def moment(self) -> datetime:
-        """A time in the working day, in some zone."""
-        clock = time(self.between(8, 17), self.between(0, 55, 5))
-        return datetime.combine(self.day(), clock, self.zone())
 
     def zone(self) -> timezone:
         return timezone(timedelta(minutes=self.pick(common()["zones"])["minutes"]))

@@ -3,6 +3,7 @@
 import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime, time
 from fractions import Fraction
 from functools import cached_property
 from itertools import count
@@ -46,6 +47,11 @@ class Scene(Dice):
     def __init__(self, seed: int, words: Words, domain: Words, structure: str, level: int) -> None:
         super().__init__(seed)
         self.words, self.domain, self.structure, self.level = words, domain, structure, level
+
+    def moment(self) -> datetime:
+        """A time in the working day, in some zone."""
+        clock = time(self.between(8, 17), self.between(0, 55, 5))
+        return datetime.combine(self.day(), clock, self.zone())
 
 
 class Generator(ABC, Generic[F]):

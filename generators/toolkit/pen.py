@@ -54,11 +54,11 @@ class Pen(Dice):
             text = text.format_map(filling)
         return articles(text) if "/an " in text else text
 
-    def date(self, day: date) -> str:
-        return self._date_style.format(d=day.day, m=day.month, y=day.year, month=common()["months"][day.month - 1])
-
     def weekday(self, day: date) -> str:
         return common()["weekdays"][day.weekday()]
+
+    def date(self, day: date) -> str:
+        return self._date_style.format(d=day.day, m=day.month, y=day.year, month=common()["months"][day.month - 1])
 
     def clock(self, moment: datetime) -> str:
         # "12:30 am" and "12:00 pm" are misread too often.

@@ -1,6 +1,6 @@
 """Boolean rules: growing a random tree with a given truth table, and setting it out so that it has one reading.
 
-No sentence holds two connectives. A nested rule becomes a named test, a deeper level of an outline, or nested JSON.
+No sentence holds two connectives. A nested rule becomes a named part, a deeper level of an outline, or nested JSON.
 """
 
 import ast
@@ -82,7 +82,9 @@ def _parsed(shape: str) -> Any:
     return ast.parse(shape, mode="eval").body
 
 
-def as_tests(pen: Pen, tree: Node, clauses: Sequence[str], heading: str, subject: str, otherwise: str) -> list[Text]:
+def as_named_parts(
+    pen: Pen, tree: Node, clauses: Sequence[str], heading: str, subject: str, otherwise: str
+) -> list[Text]:
     """The rule in sentences, with a block of its own for each nested part. `subject` is what follows when it holds."""
     words = common()["trees"]
     scheme = pen.pick(words["schemes"])

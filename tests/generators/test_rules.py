@@ -10,7 +10,7 @@ import pytest
 from generators.families.rules import FAMILY, Facts
 from generators.samples import sample
 from generators.toolkit import Dice, Pen
-from generators.toolkit.trees import Node, as_json, as_outline, as_tests, grow
+from generators.toolkit.trees import Node, as_json, as_named_parts, as_outline, grow
 
 SHAPES = (*FAMILY.structures, *FAMILY.held_out_structures)
 
@@ -62,7 +62,7 @@ def test_many_values_lie_exactly_at_a_threshold():
     assert at_bound[True] > 0.15 * at_bound.total()
 
 
-def read_tests(blocks):
+def read_named_parts(blocks):
     """Parse the sentences back into a tree, knowing nothing but English."""
     by_name = {block.heading.lower(): block for block in blocks}
 
@@ -73,7 +73,9 @@ def read_tests(blocks):
     def node(block):
         if block.points:
             return Node(read_lead(block.lead), [part(point) for point in block.points])
-        found = re.findall(r"(?:whether|when|unless|where|if) (c\d|\w+ \w (?:is \w+|applies))", block.sentences[0])
+        found = re.findall(
+            r"(?:whether|when|unless|where|if) (c\d|\w+ \w (?:is \w+|applies|holds))", block.sentences[0]
+        )
         return Node("branch" if "whether" in block.sentences[0] else "unless", [part(text) for text in found])
 
     return node(blocks[0])
@@ -112,7 +114,7 @@ def test_every_rendering_reads_back_as_the_tree_that_was_meant(shape):
     for seed in range(40):
         tree, signs = grow(Dice(seed), shape, positive=seed % 2 == 0, plain=False)
         pen, clauses = Pen(seed, {}, {}, "prose", 3), [f"c{at}" for at in range(len(signs))]
-        assert read_tests(as_tests(pen, tree, clauses, "Rule", "it passes", "Otherwise it fails.")) == tree
+        assert read_named_parts(as_named_parts(pen, tree, clauses, "Rule", "it passes", "Otherwise it fails.")) == tree
         assert read_outline(as_outline(pen, tree, clauses, "it passes", "Otherwise it fails.").split("\n")) == tree
         assert read_json(as_json(tree, clauses)) == tree
 
