@@ -15,11 +15,11 @@ _BY_LUCK = 0.01
 
 
 def shortcut_findings(family: str, share: float, shortcuts: list[Shortcut]) -> Iterator[Finding]:
-    for found in shortcuts:
-        if found.gain > max(SHORTCUT, _ERRORS * found.error):
-            severity: Severity = "serious" if found.gain > 3 * SHORTCUT else "warning"
-            message = f"A guess from the {found.guess} gets {found.accuracy:.0%}, where chance is {found.chance:.0%}."
-            yield Finding(severity, f"shortcut: {found.guess}", family, share * found.gain, message)
+    if found := [each for each in shortcuts if each.gain > max(SHORTCUT, _ERRORS * each.error)]:
+        gain = max(each.gain for each in found)
+        guesses = ", ".join(f"{each.guess} {each.accuracy:.0%}" for each in found)
+        message = f"Guesses that ignore the state beat chance ({found[0].chance:.0%}): {guesses}."
+        yield Finding("serious" if gain > 3 * SHORTCUT else "warning", "shortcut", family, share * gain, message)
 
 
 def imbalance(family: str, share: float, questions: list[Question]) -> Iterator[Finding]:
@@ -36,7 +36,8 @@ def imbalance(family: str, share: float, questions: list[Question]) -> Iterator[
             message = (
                 f"{label!r} is the label of {count / asked:.0%} of {asked:,} questions with {len(options)} options."
             )
-            yield Finding("warning", "imbalance", family, share * excess * asked / len(questions), message)
+            part = asked / len(questions)
+            yield Finding(_by_reach(part), "imbalance", family, share * part * excess, message)
 
 
 def never_right(family: str, share: float, questions: list[Question]) -> Iterator[Finding]:
@@ -53,4 +54,10 @@ def never_right(family: str, share: float, questions: list[Question]) -> Iterato
     if never:
         examples = [f"{key!r}, offered {offered[key]:,} times" for key in never[:EXAMPLES]]
         message = f"{len(never):,} of its options {'is' if len(never) == 1 else 'are'} often offered and never right."
-        yield Finding("warning", "never right", family, share * offered[never[0]] / len(questions), message, examples)
+        part = offered[never[0]] / len(questions)
+        yield Finding(_by_reach(part), "never right", family, share * part, message, examples)
+
+
+def _by_reach(part: float) -> Severity:
+    """A fault in a small part of a family is only a note."""
+    return "warning" if part >= 0.1 else "note"

@@ -63,7 +63,7 @@ def build_mix(
             families=drawn,
             files={file.name: _file(file, partition, drawn) for partition, file in partition_files(folder).items()},
             dedup=METHOD,
-            guard=filters.guard and msgspec.to_builtins(filters.guard.summary) | {"dropped": filters.leaks},
+            guard=None if filters.guard is None else filters.guard.summary | {"dropped": filters.leaks},
         )
         if not manifest.files["train.jsonl"].records:
             raise CurateError(f"No train record is left. {manifest.why_dropped() or 'Every row is held out.'}")

@@ -50,6 +50,13 @@ class Manifest:
             if tally.missing
         ]
 
+    def how_guarded(self) -> str:
+        if self.guard is None:
+            return "Not checked against any benchmark."
+        names = [f"{b['name']} ({b['caveat'] or format(b['items'], ',') + ' items'})" for b in self.guard["benchmarks"]]
+        unchecked = f" {len(short):,} items are too short to check." if (short := self.guard["unchecked"]) else ""
+        return f"Guarded against {', '.join(names)}.{unchecked}"
+
     def why_dropped(self) -> str:
         dropped = sum((family.dropped for family in self.families.values()), Counter[str]())
         reasons = "; ".join(f"{count:,} {reason}" for reason, count in dropped.most_common())

@@ -63,11 +63,9 @@ def to_kev(row: dict[str, Any]) -> dict[str, Any]:
         "src": read.src,
         "target": read.target and dict(zip(read.options, read.target, strict=True)),
     }
-    return {
-        "state": content("state", read.state),
-        "questions": {read.question_id: {key: value for key, value in question.items() if value is not None}},
-        "_meta": msgspec.json.decode(read.meta),
-    }
+    questions = {read.question_id: {key: value for key, value in question.items() if value is not None}}
+    meta = msgspec.json.decode(read.meta)
+    return {"state": content("state", read.state), "questions": questions} | ({"_meta": meta} if meta else {})
 
 
 def write(path: Path, rows: Iterable[dict[str, Any]]) -> None:

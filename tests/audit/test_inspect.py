@@ -33,9 +33,9 @@ FAULTS = {
     "conflicts": [*FAIR, record("one state", "a"), record("One  state", "b")],
     "never right": [_fair(s, NAMES[s % 3]) for s in range(300)],
     "imbalance": [_fair(s, "red" if s % 2 else None) for s in range(300)],
-    "shortcut: option position": [_fair(s, Random(s).sample(NAMES, 4)[0]) for s in range(300)],
-    "shortcut: option length": [_longest(seed) for seed in range(1, 300)],
-    "shortcut: question without its state": [_fair(s, NAMES[s % 4], instructions=f"Case {s % 4}?") for s in range(300)],
+    "option position": [_fair(s, Random(s).sample(NAMES, 4)[0]) for s in range(300)],
+    "option length": [_longest(seed) for seed in range(1, 300)],
+    "question without its state": [_fair(s, NAMES[s % 4], instructions=f"Case {s % 4}?") for s in range(300)],
     "no label": [*FAIR, record("unlabelled", None)],
     "long states": [*FAIR, record(prose(-1, 3100))],
 }
@@ -51,7 +51,10 @@ def test_a_fair_set_has_no_finding(tmp_path):
 
 @pytest.mark.parametrize("kind", FAULTS)
 def test_a_planted_fault_is_found(tmp_path, kind):
-    assert kind in [finding.kind for finding in _audit(tmp_path, FAULTS[kind]).findings]
+    findings = _audit(tmp_path, FAULTS[kind]).findings
+    assert any(
+        kind == found.kind or (found.kind == "shortcut" and f"{kind} 100%" in found.message) for found in findings
+    )
 
 
 @pytest.mark.parametrize("leaked", [FAIR[0], record(prose(0) + " too"), record("other words", group_id="g")])

@@ -70,10 +70,8 @@ def test_the_guard_drops_leaks_from_every_partition_and_draws_replacements(tmp_p
     assert [len(records) for records in guarded.values()] == [20, 8, 8, 8]
     assert not {item.group for item in items} & {r.group for records in guarded.values() for r in records}
     assert {item.meta["id"] for item in items} <= open_mix(tmp_path / "guarded").manifest["guard"]["dropped"].keys()
-    assert [curate("leak-check", mix, "--benchmark", "bench.jsonl").returncode for mix in ("unguarded", "guarded")] == [
-        1,
-        0,
-    ]
+    assert curate("leak-check", "unguarded", "--benchmark", "bench.jsonl").returncode == 1
+    assert curate("leak-check", "guarded", "--benchmark", "bench.jsonl").returncode == 0
 
 
 def test_an_endless_family_that_repeats_itself_falls_short_and_is_not_padded():
