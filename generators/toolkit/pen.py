@@ -71,6 +71,10 @@ class Pen(Dice):
         text, offset = f"{self.clock(moment)} on {self.date(moment)}", moment.utcoffset()
         return text if offset is None else f"{text} ({_zone(offset)})"
 
+    def zone_name(self, moment: datetime) -> str:
+        """Such as "Nairobi, UTC+3", for a moment that has a zone."""
+        return _zone(moment.utcoffset() or timedelta())
+
     def money(self, amount: float) -> str:
         return f"{self._currency}{amount:,.0f}" if amount == int(amount) else f"{self._currency}{amount:,.2f}"
 
