@@ -179,9 +179,11 @@ def as_text(content: Any) -> str:
 def _gather_extra(row: Any, known: tuple[str, ...]) -> Any:
     if not isinstance(row, dict):
         return row
-    # An explicit null or {} reads as an absent key, and is written back as it came.
+    # An explicit null, or an empty `_meta`, reads as an absent key and is written back as it came.
     kept = {key: value for key, value in row.items() if key in known and value is not None}
-    return kept | {"extra": {key: value for key, value in row.items() if key not in kept or value == {}}}
+    if kept.get("_meta") == {}:
+        del kept["_meta"]
+    return kept | {"extra": {key: value for key, value in row.items() if key not in kept}}
 
 
 def _spread_extra(row: dict[str, Any], known: tuple[str, ...]) -> dict[str, Any]:

@@ -91,7 +91,7 @@ def sketch(records: Sequence[Record]) -> list[Sketch]:
     return [
         Sketch(
             record.group,
-            blake2b(words[starts[at] : starts[at + 1]], digest_size=16).digest(),
+            blake2b(words[starts[at] : starts[at + 1]].data, digest_size=16).digest(),
             runs[offsets[at] : offsets[at + 1]],
             lowest[at].tobytes(),
             bands[at],

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 
@@ -13,7 +13,7 @@ from sources.record import Record, as_text
 class _Row(msgspec.Struct):
     record: int  # The rows of one record follow each other, and share this number.
     question_id: str
-    type: Literal["noul", "choice", "score"]
+    type: str
     state: str
     instructions: str
     options: list[str]

@@ -35,7 +35,12 @@ def from_record(record: Record, number: int, lose: Lose) -> Iterator[dict[str, A
     if record.meta.keys() - {"id"}:
         lose("`_meta` (family, group and provenance), but for the id")
     for row_id, question in single_questions(record, number, lose):
-        row = {"id": row_id, "state": record.state, "question": asked(question), "label": question.label}
+        row: dict[str, Any] = {
+            "id": row_id,
+            "state": record.state,
+            "question": asked(question),
+            "label": question.label,
+        }
         if isinstance(question, Score) and not all(isinstance(level, str) for level in question.criteria):
             lose("score levels that are not text, which become JSON text")
             row["question"] = asked(question) | {"criteria": [as_text(level) for level in question.criteria]}
