@@ -1,6 +1,7 @@
 """From a table with a text column and a label column to records."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -36,13 +37,15 @@ def table_records(files: Sequence[Path], table: Table) -> list[Iterator[Record |
     if len({column.casefold() for column in columns}) < len(columns) or not table.text_columns:
         raise CurateError("The text, label and group columns must be different columns.")
     by_file = [list(_labelled_rows(file, columns, table)) for file in files]
+    if not any(by_file):
+        raise CurateError(f"{files[0]} holds no rows.")
     ask = _question(Counter(label for rows in by_file for _, label in rows if label), table, files[0])
     return [(_record(row, label, table, ask) for row, label in rows) for rows in by_file]
 
 
 def _labelled_rows(file: Path, columns: list[str], table: Table) -> Iterator[tuple[dict[str, Any], str]]:
     names = _class_names(file, table.label)
-    levels = {level.casefold() for level in table.levels or ()}
+    levels = {_key(level) for level in table.levels or ()}
     for row in read_rows(file, columns):
         cell = row.value[table.label]
         if isinstance(cell, dict | list):
@@ -50,7 +53,7 @@ def _labelled_rows(file: Path, columns: list[str], table: Table) -> Iterator[tup
         if names and isinstance(cell, int):
             cell = names[cell] if 0 <= cell < len(names) else None
         label = _as_label(cell)
-        if levels and label and label.casefold() not in levels:
+        if levels and label and _key(label) not in levels:
             raise CurateError(f"{row.where}: the label {label[:80]!r} is not one of the levels.")
         yield row.value, label
 
@@ -73,23 +76,28 @@ def _as_label(cell: Any) -> str:
     return re.sub(r"^(-?\d+)\.0+$", r"\1", " ".join(str(cell).split()))
 
 
+def _key(label: str) -> str:
+    """Spellings with one key are one label."""
+    return unicodedata.normalize("NFKC", label).casefold().rstrip(".")
+
+
 def _question(spellings: Counter[str], table: Table, file: Path) -> Callable[[str], Question]:
     column = table.label.casefold()
-    described = {label.casefold(): text for label, text in table.options.items()}
+    described = {_key(label): text for label, text in table.options.items()}
     if table.levels:
-        levels = [level.casefold() for level in table.levels]
-        criteria = [described.get(level.casefold(), level) for level in table.levels]
+        levels = [_key(level) for level in table.levels]
+        criteria = [described.get(_key(level), level) for level in table.levels]
         wording = table.question or f"Which level of {column} fits?"
-        return lambda label: Score(instructions=wording, criteria=criteria, label=levels.index(label.casefold()))
+        return lambda label: Score(instructions=wording, criteria=criteria, label=levels.index(_key(label)))
 
-    # Spellings that differ only in case are one label, shown in the commonest.
-    names = {label.casefold(): label for label in sorted(spellings, key=lambda label: (spellings[label], label))}
+    # A label is shown in its commonest spelling.
+    names = {_key(label): label for label in sorted(spellings, key=lambda label: (spellings[label], label))}
     truths = {_TRUTHS.get(name) for name in names}
     if truths == {True, False}:
         wording = table.question or f'Does "{column}" apply?'
         sides = {str(_TRUTHS[name]).lower(): text for name, text in described.items() if name in _TRUTHS}
         noul = msgspec.convert({"type": "noul", "instructions": wording, "criteria": sides or None}, Noul)
-        return lambda label: msgspec.structs.replace(noul, label=_TRUTHS[label.casefold()])
+        return lambda label: msgspec.structs.replace(noul, label=_TRUTHS[_key(label)])
     if not 2 <= len(names) <= MAX_OPTIONS or None not in truths:
         raise CurateError(
             f"{file}: the column {table.label!r} has {len(truths if None not in truths else names)} different labels, "
@@ -99,7 +107,7 @@ def _question(spellings: Counter[str], table: Table, file: Path) -> Callable[[st
         raise CurateError(f"{file}: the option {min(strays)!r} is described, but is the label of no row.")
     options = {names[name]: described.get(name) for name in sorted(names)}
     wording = table.question or f"Which {column} fits?"
-    return lambda label: Choice(instructions=wording, criteria=options, label=names[label.casefold()])
+    return lambda label: Choice(instructions=wording, criteria=options, label=names[_key(label)])
 
 
 def _record(row: dict[str, Any], label: str, table: Table, ask: Callable[[str], Question]) -> Record | str:

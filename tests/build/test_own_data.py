@@ -45,9 +45,9 @@ def test_every_row_of_a_table_becomes_a_record(own):
         (_csv(ROWS, end="\r\n"), "utf-8-sig"),
         (_csv(ROWS, "Text;LABEL", ";"), "utf-8"),
         ("Tickets for March\n\n" + _csv(ROWS, end="\n,\n"), "utf-8"),
-        (_csv([(ROWS[0][0], " Billing "), *ROWS[1:]]), "utf-8"),
+        (_csv([(ROWS[0][0], " Billing. "), (ROWS[1][0], "expe\u0301dition"), *ROWS[2:]]), "utf-8"),
     ],
-    ids=["windows", "semicolons and case", "title and empty rows", "label in another case"],
+    ids=["windows", "semicolons and case", "title and empty rows", "labels spelled otherwise"],
 )
 def test_a_table_as_people_save_it_gives_the_clean_result(own, text, encoding):
     assert own(text, encoding=encoding)[1] == own(_csv(ROWS))[1]
@@ -78,7 +78,7 @@ def test_what_is_left_out_is_counted_and_conflicts_are_named(own):
         (_csv(ROWS, "body,label"), "no column 'text'"),
         (_csv([(text, "same") for text, _ in ROWS]), "has 1 different labels"),
         (_csv([(str(number), str(number)) for number in range(300)]), "has 300 different labels"),
-        ("text,label\n", "has 0 different labels"),
+        ("text,label\n", "holds no rows"),
     ],
 )
 def test_a_table_that_makes_no_question_is_refused(own, text, cause):
