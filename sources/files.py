@@ -15,6 +15,7 @@ from pathlib import Path, PurePath, PurePosixPath
 from typing import Any, BinaryIO
 
 from sources.errors import CurateError
+from sources.offline import PATIENCE
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -27,9 +28,9 @@ FORMATS = {
 _KNOWN = "JSONL, JSON, Parquet, CSV or TSV"
 # These hold data, so passing over them in a folder would make a check smaller than it seems.
 _UNREADABLE = {".arrow", ".feather", ".avro", ".orc", ".xls", ".xlsx", ".zip", ".tar", ".tgz", ".7z", ".lz4", ".pkl"}
-_ABOUT_DATA = {"manifest.json", "dataset_info.json", "dataset_infos.json", "removed.curate.jsonl"}
+REMOVED = "removed.curate.jsonl"  # What `leak-check --clean` took out.
+_ABOUT_DATA = {"manifest.json", "dataset_info.json", "dataset_infos.json", REMOVED}
 _HUB = re.compile(r"hf://(?:datasets/)?([\w.-]+/[\w.-]+)(?:@(refs/convert/parquet|[^/]+))?(?:/(.*))?")
-_HUB_SECONDS = 5
 
 
 def _open_gzip(path: Path, mode: str) -> Any:
@@ -82,7 +83,7 @@ def find_files(spec: str | Path) -> list[Path]:
 
 
 def survey(spec: str | Path) -> tuple[list[Path], list[Path]]:
-    """The data files that `spec` names, and the other files there, which are not read."""
+    """The data files that `spec` names, and the other files there, but for cards and manifests."""
     spec = str(spec)
     if spec.startswith("hf://"):
         return _download(spec), []
@@ -99,7 +100,7 @@ def survey(spec: str | Path) -> tuple[list[Path], list[Path]]:
     data = [file for file in found if _is_data(file)]
     if not data:
         raise CurateError(f"{spec} holds no {_KNOWN} file. Check the path.")
-    return data, sorted(set(found) - set(data))
+    return data, sorted(file for file in set(found) - set(data) if file.name not in {*_ABOUT_DATA, "README.md"})
 
 
 def _inner_suffix(path: PurePath) -> str:
@@ -129,7 +130,7 @@ def _download(spec: str) -> list[Path]:
     repo, revision, inside = parts[1], parts[2], (parts[3] or "").strip("/")
     try:
         # The listing has its own short timeout, so a Hub that cannot be reached fails here and at once.
-        listing = HfApi().dataset_info(repo, revision=revision, timeout=_HUB_SECONDS)
+        listing = HfApi().dataset_info(repo, revision=revision, timeout=PATIENCE)
         names = sorted(file.rfilename for file in listing.siblings or [] if _is_wanted(file.rfilename, inside))
         files = [Path(hf_hub_download(repo, name, repo_type="dataset", revision=listing.sha)) for name in names]
     except CurateError:

@@ -14,9 +14,9 @@ _SKIPS = np.array([(1, 1), (0, 1), (1, 0), (2, 2), (1, 2), (2, 1), (0, 2), (2, 0
 _CHAIN_WORDS, _CHAIN_MASS = 4, 2.0  # A chain with less of both is chance.
 _EDIT_COST = 0.5  # For each break or shift. Strangers on one subject agree in fragments; a copy keeps in step.
 _PASSAGE_MASS = 40  # One chain this heavy is a leak, however long the item.
-_TRIES, _LOOK_BACK = 8, 20
+_TRIES, _LOOK_BACK, _TRUSTED_WORDS = 8, 20, 28
 _EVIDENCE = 4.5
-_BAG_OF_ITEM, _BAG_OF_ROW = 0.85, 0.7
+_BAG_OF_ITEM, _BAG_OF_ROW, _BAG_MASS = 0.85, 0.7, 6
 
 
 class Scratch(NamedTuple):
@@ -94,7 +94,8 @@ def _walk(
             if di + dj == 0 and not (alike and in_step and i_left == 1):
                 break
             di, dj = (di, dj) if di + dj else (1, 1)
-            shifts += di != dj
+            if di != dj:  # A name or number that has gone missing changes the meaning, so it counts twice.
+                shifts += 1 + (di > dj and item.flags[i] & (NUMBER | CAPITAL) > 0)
             # Within a template, another name or number makes another item. Elsewhere it is a disguise.
             in_template = weights[i - step] == 0 or (i_left > 1 and weights[i + di * step] == 0)
             credit = 0.0 if di != dj or in_template else _SWAPPED if alike else _REPLACED
@@ -170,7 +171,10 @@ def match_share(
             back = max(low, j - _LOOK_BACK)
             i_low, i_high, j_low, j_high, shifts = _chain(item, weights, part, i, row, j, back, high, trial)
             mass, gain, agreeing = 0.0, -_EDIT_COST * (1 + shifts), 0
+            # Other words in the same places show a copy only where the chain around them is long.
+            trust = min(1.0, (i_high - i_low) / min(size, _TRUSTED_WORDS))
             for word in range(i_low, i_high):
+                trial[word - part.start] *= trust if trial[word - part.start] <= _SWAPPED else 1.0
                 mass += trial[word - part.start] * weights[word]
                 gain += max(trial[word - part.start] - credit[word - part.start], 0) * weights[word]
                 agreeing += trial[word - part.start] > _SWAPPED
@@ -211,4 +215,5 @@ def match_bag(item: Words, weights: np.ndarray, part: Any, row: Words, low: int,
             strangers += 1
             if strangers > (1 - _BAG_OF_ROW) * (high - low):
                 return 0.0
-    return min(covered / part.mass, 1.0) if covered >= max(part.required, _BAG_OF_ITEM * part.mass) else 0.0
+    required = max(_BAG_OF_ITEM * part.mass, min(0.95 * part.mass, _BAG_MASS))
+    return min(covered / part.mass, 1.0) if covered >= required else 0.0

@@ -60,16 +60,12 @@ def read_items(benchmarks: Sequence[Benchmark], fields: Sequence[str] = ()) -> l
 
 def _read_file(path: Path, benchmark: str, fields: Sequence[str], present: set[str]) -> Iterator[Item]:
     for row in read_rows(path, fields if format_of(path) == "csv" else ()):
-        item = as_item(row.value, f"{path.name}:{row.number}", benchmark, read_texts=not fields)
         if fields:
-            chosen = {field: values for field in fields if (values := list(select(row.value, field)))}
-            if not chosen:
+            found = {field for field in fields if list(select(row.value, field))}
+            if not found:
                 raise CurateError(f"{row.where}: {no_such_field(row.value, fields, '--benchmark-field')}")
-            present.update(chosen)
-            for values in chosen.values():
-                for value in values:
-                    _add(item.texts, value, Role.MAIN)
-        yield item
+            present |= found
+        yield as_item(row.value, f"{path.name}:{row.number}", benchmark, fields)
 
 
 def no_such_field(row: Any, fields: Sequence[str], option: str) -> str:
@@ -77,27 +73,31 @@ def no_such_field(row: Any, fields: Sequence[str], option: str) -> str:
     return f"the row has no field {' or '.join(map(repr, fields))}. {has} Check {option}, or leave it out."
 
 
-def as_item(row: Any, fallback_name: str, benchmark: str, read_texts: bool = True) -> Item:
+def as_item(row: Any, fallback_name: str, benchmark: str, fields: Sequence[str] = ()) -> Item:
     texts: dict[str, Role] = {}
-    if not isinstance(row, dict):
+    if fields:
+        for value in (value for field in fields for value in select(row, field)):
+            _add(texts, value, Role.MAIN)
+    elif not isinstance(row, dict):
         _add(texts, row, Role.MAIN)
-        return Item(fallback_name, benchmark, benchmark, texts)
-    if read_texts and (questions := decision_questions(row)):
+    elif questions := decision_questions(row):
         _add(texts, row["state"], Role.MAIN)
         for question in questions:
             _add(texts, question.get("instructions"), Role.OTHER)
             _note(texts, flatten(question.get("criteria")), Role.OTHER)
-    elif read_texts:
+    else:
         _add_fields(texts, row)
+    if not isinstance(row, dict):
+        return Item(fallback_name, benchmark, benchmark, texts)
     about = {key.lower(): value for key, value in row.items()}
     if isinstance(row.get("_meta"), dict):
         about |= row["_meta"]
     return Item(_first(about, _IDS) or fallback_name, benchmark, _first(about, _FAMILIES) or benchmark, texts)
 
 
-def decision_questions(row: dict[str, Any]) -> list[dict[str, Any]]:
+def decision_questions(row: Any) -> list[dict[str, Any]]:
     """The questions of a Kev, JevBench or Strands row. Other rows have none."""
-    if "state" not in row:
+    if not isinstance(row, dict) or "state" not in row:
         return []
     found = row["questions"].values() if isinstance(row.get("questions"), dict) else [row.get("question")]
     return [question for question in found if isinstance(question, dict) and "instructions" in question]

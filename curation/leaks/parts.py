@@ -159,7 +159,7 @@ def _measure(
     parts["mass"] = mass = _sums(weights, starts, ends)
     parts["full_mass"] = _sums(full, starts, ends)
     # The lighter a text, the more of it two strangers may share by chance.
-    parts["required"] = np.maximum(LEAK_SHARE * mass, np.minimum(0.87 * mass, 0.35 * mass + 2.8))
+    parts["required"] = np.maximum(LEAK_SHARE * mass, np.minimum(0.87 * mass, 0.35 * mass + 3))
     parts["whole"] = (ends - starts < _WHOLE_BELOW_WORDS) | (mass < _WHOLE_BELOW_MASS)
     return parts
 

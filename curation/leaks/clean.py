@@ -1,0 +1,29 @@
+"""Copies of the checked files without the rows that leak, and a list of what went."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+
+from curation.leaks.results import LeakReport
+from sources.errors import CurateError
+from sources.files import REMOVED
+from sources.progress import Progress
+from sources.subset import copy_without
+
+
+def write_clean(report: LeakReport, folder: Path, fields: Sequence[str], progress: Progress) -> None:
+    """The copies keep their names, and their places below the folder that holds them all."""
+    paths = [Path(os.path.abspath(file.file)) for file in report.files]  # noqa: PTH100 (A link keeps its own name.)
+    root = os.path.commonpath([path.parent for path in paths])
+    for number, (path, count) in enumerate(zip(paths, report.files, strict=True)):
+        progress("Writing clean copies", number, len(paths))
+        target = folder / path.relative_to(root)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        if copy_without(Path(count.file), target, map(int, report.leaks.rows_in(number)), fields) != count.rows:
+            raise CurateError(f"{count.file} changed while it was being checked. Run the check again.")
+    with (folder / REMOVED).open("xb") as removed:
+        for leaks in report.leaks.batches(passages=False):
+            removed.write(msgspec.json.Encoder().encode_lines(leaks))
+    progress("Writing clean copies", len(paths), len(paths))

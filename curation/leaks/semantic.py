@@ -1,0 +1,89 @@
+"""Rows that mean what an item means, and families that are like a benchmark's, by sentence embeddings."""
+
+import heapq
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from curation.leaks.items import Item, Role, as_item, decision_questions
+from curation.leaks.results import LeakReport, Lookalike, Resemblance, Review
+from sources.files import format_of
+from sources.progress import Progress
+from sources.rows import read_rows
+
+MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+SIMILAR = 0.7
+_MOST_LISTED, _FAMILIES_EACH, _BATCH_ROWS = 1_000, 3, 256
+_PIECE = re.compile(r"\S.{0,500}(?=\s|$)|\S.{500}", re.DOTALL)  # About what the model was trained on.
+_FEWEST_CHARACTERS = 8
+
+
+class _Row(NamedTuple):
+    file: str
+    number: int
+    family: str
+    leaks: bool
+    pieces: list[str]
+
+
+def review(report: LeakReport, items: Sequence[Item], fields: Sequence[str], progress: Progress) -> Review:
+    from trainer.embed import Embedder
+
+    progress("Embedding the benchmark", 0, None)
+    embedder = Embedder(MODEL)
+    asked = [(number, piece) for number, item in enumerate(items) for piece in _pieces(item.main_text)]
+    if not asked:
+        return Review(MODEL, 0, [], [])
+    targets = embedder.embed([piece for _, piece in asked])
+    nearest: dict[str, np.ndarray] = {}  # By family, the best cosine to each of `asked`.
+    listed: list[Lookalike] = []
+    alike = done = 0
+    rows = _rows(report, fields)
+    while batch := list(islice(rows, _BATCH_ROWS)):
+        vectors, at = embedder.embed([piece for row in batch for piece in row.pieces]), 0
+        for row in batch:
+            cosines = vectors[at : at + len(row.pieces)] @ targets.T
+            at += len(row.pieces)
+            nearest[row.family] = np.maximum(nearest.get(row.family, -1), cosines.max(axis=0))
+            ours, theirs = divmod(int(cosines.argmax()), len(asked))
+            if cosines[ours, theirs] >= SIMILAR and not row.leaks:
+                alike += 1
+                item, text = asked[theirs]
+                similarity = round(float(cosines[ours, theirs]), 3)
+                listed.append(Lookalike(row.file, row.number, items[item].name, similarity, row.pieces[ours], text))
+        listed = heapq.nlargest(_MOST_LISTED, listed, key=lambda lookalike: lookalike.similarity)
+        done += len(batch)
+        progress("Embedding the rows", done, report.rows)
+    progress("Embedding the rows", report.rows, report.rows)
+    return Review(MODEL, alike, listed, _resemblances(nearest, np.array([items[n].family for n, _ in asked])))
+
+
+def _pieces(text: str) -> list[str]:
+    return [piece for piece in _PIECE.findall(text) if len(piece) >= _FEWEST_CHARACTERS]
+
+
+def _rows(report: LeakReport, fields: Sequence[str]) -> Iterator[_Row]:
+    for number, file in enumerate(report.files):
+        path, leaking = Path(file.file), set(report.leaks.rows_in(number).tolist())
+        for row in read_rows(path, fields if format_of(path) == "csv" else ()):
+            read = as_item(row.value, "", path.name, fields)
+            # A decision's instructions and options repeat from row to row, and would drown its state.
+            is_decision = bool(decision_questions(row.value))
+            texts = [text for text, role in read.texts.items() if role == Role.MAIN or not is_decision]
+            if pieces := [piece for text in texts for piece in _pieces(text)]:
+                yield _Row(
+                    file.file, row.number, read.family if is_decision else path.name, row.number in leaking, pieces
+                )
+
+
+def _resemblances(nearest: dict[str, np.ndarray], asked_families: np.ndarray) -> list[Resemblance]:
+    found: list[Resemblance] = []
+    for theirs in np.unique(asked_families).tolist():
+        means = {ours: round(float(best[asked_families == theirs].mean()), 3) for ours, best in nearest.items()}
+        best_first = heapq.nlargest(_FAMILIES_EACH, means, key=means.__getitem__)
+        found.extend(Resemblance(theirs, ours, means[ours]) for ours in best_first)
+    return found

@@ -1,0 +1,96 @@
+"""Scan every file on an engine, and add the results up in the order of the data."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from threading import Semaphore
+from typing import NamedTuple, NoReturn
+
+import numpy as np
+
+from curation.engines import Engine
+from curation.engines.local import LocalEngine
+from curation.leaks.blocks import BLOCK_BYTES, Shard, blocks, shards
+from curation.leaks.extract import NO_FIELD
+from curation.leaks.index import Index
+from curation.leaks.items import no_such_field
+from curation.leaks.results import FileCount
+from curation.leaks.scan import Fault, Scanned, scan_block, scan_shard
+from sources.errors import CurateError
+from sources.files import format_of
+from sources.lines import decode_json
+from sources.progress import Progress
+
+SHARD_BYTES = range(4 << 20, 256 << 20)
+_SHARDS = 256
+_LARGE_BLOCK = 4 * BLOCK_BYTES
+
+
+class Swept(NamedTuple):
+    total: Scanned
+    files: list[FileCount]
+    runs_seen: np.ndarray
+
+
+def sweep(paths: Sequence[Path], index: Index, fields: Sequence[str], engine: Engine, progress: Progress) -> Swept:
+    swept = Swept(Scanned(), [FileCount(str(path), 0, 0) for path in paths], np.zeros(len(index.weights), bool))
+    ends = np.cumsum([0, *(path.stat().st_size for path in paths)]).tolist()
+    lines, done = [0] * len(paths), 0.0
+    progress("Scanning", 0, ends[-1])
+    spread = _by_block if isinstance(engine, LocalEngine) else _by_shard
+    for file, size, result in spread(paths, index, fields, engine):
+        count = swept.files[file]
+        count.rows += result.rows
+        count.rows_without_text += result.textless
+        lines[file] += result.lines
+        if result.fault:
+            where = f":{lines[file] + 1}" if format_of(paths[file]) == "jsonl" else f", row {count.rows + 1}"
+            _explain(result.fault, f"{paths[file]}{where}", fields)
+        swept.total.add(result)
+        swept.runs_seen[result.runs] = True
+        done = max(done, ends[file]) + size
+        progress("Scanning", done, ends[-1])
+    progress("Scanning", ends[-1], ends[-1])
+    return swept
+
+
+def _by_block(
+    paths: Sequence[Path], index: Index, fields: Sequence[str], engine: Engine
+) -> Iterator[tuple[int, float, Scanned]]:
+    """This thread reads and the others scan, so that even one compressed file keeps every core busy."""
+    room = Semaphore()  # For one huge row at a time, whose words take several times its size.
+
+    def read() -> Iterator[tuple[int, bytes, float]]:
+        for file, path in enumerate(paths):
+            for data, size in blocks(Shard(path), fields):
+                if len(data) > _LARGE_BLOCK:
+                    room.acquire()
+                yield file, data, size
+
+    def scan(task: tuple[int, bytes, float]) -> tuple[int, float, Scanned]:
+        file, data, size = task
+        try:
+            return file, size, scan_block(data, index, fields)
+        finally:
+            if len(data) > _LARGE_BLOCK:
+                room.release()
+
+    return engine.map(scan, read(), ordered=True)
+
+
+def _by_shard(
+    paths: Sequence[Path], index: Index, fields: Sequence[str], engine: Engine
+) -> Iterator[tuple[int, float, Scanned]]:
+    """Each worker reads its own shards, so the data never passes through this machine."""
+    size = int(np.clip(sum(path.stat().st_size for path in paths) // _SHARDS, SHARD_BYTES.start, SHARD_BYTES.stop))
+    split = [shards(path.absolute(), size) for path in paths]
+    tasks = [(file, shard, len(pieces)) for file, pieces in enumerate(split) for shard in pieces]
+    results = engine.map(scan_shard, (shard for _, shard, _ in tasks), index, fields, ordered=True)
+    for (file, shard, pieces), result in zip(tasks, results, strict=True):
+        yield file, shard.path.stat().st_size / pieces, result
+
+
+def _explain(fault: Fault, where: str, fields: Sequence[str]) -> NoReturn:
+    row = decode_json(fault.line, where)
+    if fault.kind == NO_FIELD:
+        raise CurateError(f"{where}: {no_such_field(row, fields, '--text-field')}")
+    raise CurateError(f"{where}: the line is not valid JSON. Mend or remove it.")
