@@ -96,8 +96,8 @@ class Authority(Generator[Facts]):
 
     def write(self, facts: Facts, pen: Pen) -> Draft:
         words, matter = pen.words, pen.domain["matters"][facts.matter]
-        names = dict(zip(_AUTHORS, facts.people, strict=False))
-        pen.slots.update(names, noun=matter["noun"], reference=facts.reference)
+        pen.slots.update(zip(_AUTHORS, facts.people, strict=False))
+        pen.slots.update(noun=matter["noun"], reference=facts.reference)
         zones = _zones(pen, facts.start)
         default, handover = _order(pen, facts, facts.values[0]), _when(pen, facts, facts.handover, zones[0])
         keys = words["rules_for"].get(facts.structure, words["rules_for"]["others"])

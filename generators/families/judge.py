@@ -49,7 +49,7 @@ class Judge(Generator[Facts]):
         names = scene.sample(domain["names"], 3 + scene.level)
         sizes, prices = (scene.sample(range(*domain[key]), len(names)) for key in ("sizes", "prices"))
         days = [first + timedelta(days=days) for days in scene.sample(range(60), len(names))]
-        items = {name: Item(*fields) for name, *fields in zip(names, sizes, prices, days, strict=True)}
+        items = dict(zip(names, map(Item, sizes, prices, days), strict=True))
         kinds = [scene.structure, *scene.sample([kind for kind in _KINDS if kind != scene.structure], scene.level - 1)]
         tasks = [draw_task(scene, kind, items) for kind in scene.shuffled(kinds)]
         demands = {trait: scene.chance() for trait in scene.sample(_TRAITS, scene.between(1, 2))}

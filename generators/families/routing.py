@@ -112,7 +112,7 @@ class Routing(Generator[Facts]):
         fields = [field(pen, label, request.values[label], request.sent) for label in shown]
         fields.insert(0, Field("Reference", facts.reference, words["reference"]))
         message = Message(facts.who, _message(facts, pen.fork()), _sent(facts, pen))
-        case = [Fields(headings["details"], fields), Messages(headings["request"], [message])]
+        case: list[Block] = [Fields(headings["details"], fields), Messages(headings["request"], [message])]
         state = lay_out(pen, pen.say(words["title"]), [*guide, *case] if pen.chance() else [*case[::-1], *guide])
         described = {row["handler"]: pen.say(words["describes"], **row) if in_options else None for row in rows}
         described[facts.handlers[-1]] = pen.say(words["anything_else"]) if in_options else None
