@@ -1,0 +1,29 @@
+"""A study's report: one offline HTML page."""
+
+from curation.report import study_words as words
+from curation.report.page import render
+from curation.studies.results import Comparison, StudyResult
+
+_TITLES = {"train-probe": "Which mix is better?", "ablate": "Which data helps?", "search": "Is there a better mix?"}
+_DEEPEST = 0.55  # Opacity of the heat map's largest effect. Any deeper, and its figure is hard to read.
+
+
+def study_page(result: StudyResult) -> str:
+    from curation.report import study_plots as plots
+
+    heat: dict[str, dict[str, Comparison]] = {}
+    for cell in result.effects:
+        heat.setdefault(cell.label, {})[cell.on] = cell
+    largest = max((abs(cell.delta) for cell in result.effects), default=0) or 1
+    on_others = [effect.on_others for effect in result.families if effect.on_others]
+    return render(
+        "study.html",
+        title=_TITLES[result.command] if result.comparisons or result.search else "What did the probe learn?",
+        result=result,
+        words=words,
+        plots=plots,
+        forest=result.comparisons + on_others,
+        heat=heat,
+        heat_columns=words.columns(result),
+        shade=lambda cell: f"{_DEEPEST * (abs(cell.delta) / largest) ** 0.7:.2f}",
+    )

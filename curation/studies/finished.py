@@ -1,0 +1,57 @@
+"""A finished study, opened again to export its probes or decide with them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from curation.studies.results import MixResult, Source, StudyResult
+from curation.studies.store import MARKER, RESULT, check_version
+from sources.errors import CurateError
+from sources.kev import iter_records
+from sources.record import Record
+
+
+@dataclass(frozen=True)
+class FinishedStudy:
+    folder: Path  # The one that holds study.json.
+    result: StudyResult
+
+    def mix(self, name: str | None = None) -> MixResult:
+        """The mix of that name. By default, the one with the least development log-loss, or a search's choice."""
+        mixes = {mix.name: mix for mix in self.result.mixes}
+        if name is None and self.result.search:
+            return mixes["winner" if self.result.search.improved else "start"]
+        if name is None:
+            return min(mixes.values(), key=lambda mix: mix.development.nll)
+        if name not in mixes:
+            raise CurateError(f"{self.folder} has no mix called {name!r}. Its mixes are: {', '.join(mixes)}.")
+        return mixes[name]
+
+    def probes(self, mix: MixResult) -> dict[int, Path]:
+        """The folder of each seed's calibrated probe."""
+        return {run.seed: self.folder.parent / run.folder for run in mix.runs}
+
+    def sources(self, mix: MixResult) -> list[Source]:
+        return [source for source in self.result.sources if source.name in mix.sources]
+
+    def records(self, partition: Literal["calibration", "development"]) -> list[Record]:
+        return list(iter_records(self.folder / f"{partition}.jsonl"))
+
+
+def open_study(path: Path | str) -> FinishedStudy:
+    """The latest result in a study's folder, or the one in the subfolder named, as in curated/study/search."""
+    path = Path(path)
+    files = sorted(path.glob(f"[!.]*/{RESULT}")) if (path / MARKER).is_file() else sorted(path.glob(RESULT))
+    if not files:
+        raise CurateError(f"{path} holds no finished study. Run `curate train-probe` first, or let it finish.")
+    return max(map(_read, files), key=lambda study: study.result.finished)
+
+
+def _read(file: Path) -> FinishedStudy:
+    check_version(file)
+    try:
+        return FinishedStudy(file.resolve().parent, msgspec.json.decode(file.read_bytes(), type=StudyResult))
+    except msgspec.DecodeError as fault:
+        raise CurateError(f"{file} is damaged ({fault}). Delete {file.parent} and run the study again.") from None

@@ -1,0 +1,68 @@
+"""The mixes of a study, read into memory under names that tell them apart."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from curation.build.build import build_mix
+from curation.build.dedup import identity
+from curation.build.recipe import Recipe
+from sources.errors import CurateError
+from sources.family import PARTITIONS, Partition
+from sources.mix import open_mix
+from sources.record import Record
+
+
+@dataclass(frozen=True)
+class Loaded:
+    name: str
+    path: str  # Empty for families that were drawn for the study.
+    manifest: dict[str, Any] | None
+    partitions: dict[Partition, list[Record]]
+
+    @property
+    def train(self) -> list[Record]:
+        return self.partitions["train"]
+
+
+def load(path: Path | str) -> Loaded:
+    mix = open_mix(path)
+    return Loaded(mix.name, str(path), mix.manifest, {partition: mix.records(partition) for partition in PARTITIONS})
+
+
+def load_all(paths: Sequence[Path | str]) -> list[Loaded]:
+    """Mixes that share a name go by their paths, and a path given twice is numbered."""
+    mixes = [load(path) for path in paths]
+    shared = Counter(mix.name for mix in mixes)
+    names = [mix.name if shared[mix.name] == 1 else mix.path for mix in mixes]
+    repeats = [names[:place].count(name) for place, name in enumerate(names)]
+    for mix in mixes:
+        if not mix.train:
+            raise CurateError(f"{mix.path} has no train records. Name a build, or a larger file of records.")
+    return [
+        replace(mix, name=f"{name} ({repeat + 1})" if repeat else name)
+        for mix, name, repeat in zip(mixes, names, repeats, strict=True)
+    ]
+
+
+def draw(recipe: Recipe, data_dir: Path | None) -> Loaded:
+    """Families from the catalog, with the held-out rows that they have in any build. The study guards them itself."""
+    with TemporaryDirectory() as scratch:
+        built = build_mix(recipe, Path(scratch, "mix"), guard=False, data_dir=data_dir)
+        return replace(load(built.folder), name="+".join(recipe.families), path="")
+
+
+def questions_by_family(records: Iterable[Record]) -> dict[str, int]:
+    return dict(sorted(Counter(record.family for record in records for _ in record.questions).items()))
+
+
+def distinct_questions(partitions: Iterable[Iterable[Record]]) -> dict[str, int]:
+    """By family, counting once what several mixes hold."""
+    return questions_by_family({identity(record): record for records in partitions for record in records}.values())
+
+
+def count_questions(records: Iterable[Record]) -> int:
+    return sum(len(record.questions) for record in records)

@@ -1,0 +1,135 @@
+"""What every kind of study shares: its store, evaluation set and leak check, and how it ends in a result."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+import msgspec
+
+from curation.engines import open_engine
+from curation.report.study import study_page
+from curation.studies import inputs, summary
+from curation.studies.evaluation import Evaluation, fix_evaluation, unseen_families
+from curation.studies.inputs import Loaded
+from curation.studies.options import StudyOptions
+from curation.studies.overlap import Screen
+from curation.studies.results import Comparison, Source, StudyResult
+from curation.studies.runner import Arm, Runner
+from curation.studies.scoreboard import Pair, Scoreboard
+from curation.studies.store import REPORT, RESULT, open_store
+from sources.benchmarks import BenchmarkUnavailable, find_benchmarks
+from sources.errors import CurateError
+from sources.kev import write_records
+from sources.output import whole_folder
+from sources.progress import Progress
+
+
+@dataclass(frozen=True)
+class Study:
+    command: str
+    out: Path
+    folder: Path  # Becomes `out / command` when the study ends well.
+    mixes: list[Loaded]  # With the train records that passed the leak check.
+    sources: list[Source]
+    guarded_against: list[str]
+    evaluation: Evaluation
+    at_hand: dict[str, int]  # Development questions by family, before the cap.
+    runner: Runner
+    notes: list[str]
+    started: float
+
+    def score(
+        self, arms: Sequence[Arm], seeds: Sequence[int], evaluation: Evaluation, announce: bool = True
+    ) -> Scoreboard:
+        board = Scoreboard(evaluation)
+        for arm, runs in zip(arms, self.runner.run(arms, seeds, evaluation, announce), strict=True):
+            board.enter(arm.name, runs)
+        return board
+
+    def result(
+        self, board: Scoreboard, arms: Sequence[Arm], pairs: Sequence[Pair], comparisons: list[Comparison]
+    ) -> StudyResult:
+        untrained = self.runner.untrained(board.evaluation)
+        mixes = [summary.mix_result(board, arm) for arm in arms]
+        first = board.runs[arms[0].name]
+        return StudyResult(
+            command=self.command,
+            finished=datetime.now(UTC).isoformat(),
+            folder=str(self.out),
+            report=str(self.out / self.command / REPORT),
+            probe=msgspec.to_builtins(self.runner.setup) | {"path": first[0].card.path},
+            seeds=[run.seed for run in first],
+            sources=self.sources,
+            guarded_against=self.guarded_against,
+            evaluation=summary.evaluated_families(board, mixes, self.at_hand),
+            chance=board.chance(),
+            untrained=board.ensemble("untrained", [untrained]),
+            mixes=mixes,
+            comparisons=comparisons,
+            effects=summary.effects(board, pairs, mixes),
+            benchmark_effects=summary.benchmark_effects(board, pairs),
+            changes=summary.changes(board, pairs, arms[0], untrained),
+            notes=self.notes + summary.cautions(mixes, pairs, self.runner.setup.max_tokens),
+            runs_trained=self.runner.trained,
+            runs_reused=self.runner.reused,
+            seconds=time.monotonic() - self.started,
+        )
+
+    def publish(self, result: StudyResult) -> StudyResult:
+        (self.folder / RESULT).write_bytes(msgspec.json.format(msgspec.json.encode(result)) + b"\n")
+        (self.folder / REPORT).write_text(study_page(result), "utf-8", errors="replace")
+        write_records(self.folder / "calibration.jsonl", self.evaluation.calibration)
+        write_records(self.folder / "development.jsonl", self.evaluation.development.records)
+        return result
+
+
+@contextmanager
+def begin(
+    command: str, mixes: Sequence[Loaded], options: StudyOptions, progress: Progress, comparing: bool = True
+) -> Iterator[Study]:
+    """Check all that can be checked before any training, and hold the study's folder until the block ends."""
+    started, out = time.monotonic(), Path(options.out)
+    try:
+        named = options.benchmarks
+        benchmarks = find_benchmarks(named, options.data_dir) if named is None or named else []
+    except BenchmarkUnavailable as error:
+        raise CurateError(f"{error}\nOr train without a benchmark, with --no-benchmark.") from None
+    judges = [inputs.load(options.eval_on)] if options.eval_on else mixes
+    files = [Path(mix.path) for mix in (*mixes, *judges) if mix.path]
+    files += [file for benchmark in benchmarks for file in benchmark.files]
+
+    with open_store(out, files) as store, whole_folder(out / command, "study result", files) as folder:
+        progress("Fixing the evaluation set", 0, None)
+        notes: list[str] = []
+        unseen = unseen_families(judges, options, comparing)
+        evaluation, screen = fix_evaluation(judges, unseen, benchmarks, options.eval_size, notes)
+        progress("Checking the training rows against all that is scored", 0, None)
+        checked, sources = zip(*(_check(mix, screen) for mix in mixes), strict=True)
+        with open_engine(options.engine, threads=1) as engine:
+            yield Study(
+                command=command,
+                out=out,
+                folder=folder,
+                mixes=list(checked),
+                sources=list(sources),
+                guarded_against=[benchmark.name for benchmark in benchmarks],
+                evaluation=evaluation,
+                at_hand=inputs.distinct_questions(mix.partitions["development"] for mix in (*judges, *unseen)),
+                runner=Runner(store, engine, options, progress),
+                notes=notes,
+                started=started,
+            )
+
+
+def _check(mix: Loaded, screen: Screen) -> tuple[Loaded, Source]:
+    screened = screen.sift(mix.train)
+    if not screened.kept:
+        raise CurateError(
+            f"Every train record of {mix.name} is also in what would be scored ({', '.join(screened.removed)}). "
+            "Train on other records."
+        )
+    source = Source(mix.name, mix.path, mix.manifest, len(mix.train), dict(screened.removed), screened.items)
+    return replace(mix, partitions=mix.partitions | {"train": screened.kept}), source
