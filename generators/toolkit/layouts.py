@@ -92,10 +92,16 @@ def _thread(pen: Pen, title: str, blocks: Sequence[Block]) -> str:
     words = common()["thread"]
     asker, *others = pen.sample(common()["colleagues"], 3)
     minute, style = pen.between(8 * 60, 16 * 60), pen.pick(("[{0}] {1}: {2}", "{1} ({0}): {2}", "{1}, {0}\n{2}\n"))
-    posts = [(asker, pen.say(words["opening"]))]
+    heading, prompt_at, closes = pen.pick(words["headings"]), pen.between(1, 4), pen.chance(0.3)
+    posts = [(asker, pen.say(words["opening"], helper=others[0]))]
     for index, block in enumerate(blocks):
-        lead = pen.say(words["lead"], heading=block.heading)
-        posts.append((others[index % 2], f"{lead} {_running(pen, block)}"))
+        if index == prompt_at:
+            posts.append((asker, pen.say(words["prompt"])))
+        # In a long thread, later parts are posted without remark.
+        lead = pen.say(words["next" if index else "first"], asker=asker) if index < 3 else ""
+        posts.append((others[index % 2], f"{lead}\n{heading.format(block.heading)}{_running(pen, block)}".lstrip()))
+    if closes:
+        posts.append((asker, pen.say(words["closing"])))
     lines = [pen.say(words["title"], title=title), ""]
     for sender, text in posts:
         minute += pen.between(1, 9)
