@@ -1,7 +1,7 @@
 """Two to four hops through aliases, tables and ownership, among records whose names look alike."""
 
 from datetime import datetime, time, timedelta
-from itertools import pairwise, permutations
+from itertools import cycle, pairwise, permutations
 
 import msgspec
 from msgspec.structs import replace
@@ -118,7 +118,8 @@ def _records(scene: Scene) -> Facts:
     ends = [at for at, kind in enumerate(kinds) if "role" in kind and at >= hops]
     first = (ends[-1] if structure == "limits" else scene.pick(ends)) - hops
     width, alias_hop = scene.between(3, 4 if scene.level == 1 else 5), scene.between(0, hops - 1)
-    layers, aliases = [], {}
+    layers = []
+    aliases: Table = {}
     for hop in range(hops + 1):
         size = width + (hop == 0)
         names = _names(scene, kinds[first + hop], size * (2 if aliased and hop == alias_hop else 1))
@@ -217,7 +218,7 @@ def _table(facts: Facts, pen: Pen, kinds: list[Words], hop: int) -> Rows:
     values = _values(table)
     if "aside" in kind and pen.chance(0.25 * (pen.level - 1)):
         columns["aside"] = kind["aside"][0]
-    for (key, value), aside in zip(table.items(), facts.asides, strict=False):
+    for (key, value), aside in zip(table.items(), cycle(facts.asides)):
         row = {"key": key, "value": value, "text": _link(pen, kinds, hop, key, value) + "."}
         if value in table:
             slots = {"key": _called(source, key), "other": _called(source, value), "column": kind["noun"]}
