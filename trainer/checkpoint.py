@@ -1,18 +1,21 @@
 """A pretrained model's files, from the Hub or a folder. No code or pickle in them is ever run."""
 
+import copy
 import hashlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import torch
-from huggingface_hub import hf_hub_download, snapshot_download, try_to_load_from_cache
-from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedConfig, PreTrainedModel
+from huggingface_hub import HfApi, hf_hub_download, snapshot_download, try_to_load_from_cache
+from transformers import MODEL_MAPPING, AutoConfig, AutoTokenizer, PreTrainedConfig, PreTrainedModel
 from transformers import PreTrainedTokenizerBase as Tokenizer
 from transformers.models.auto.modeling_auto import MODEL_FOR_CAUSAL_LM_MAPPING_NAMES, MODEL_FOR_MASKED_LM_MAPPING_NAMES
 from transformers.utils import logging
 
 from sources.errors import CurateError
+from sources.offline import PATIENCE
 from sources.output import sha256
 
 _LOCAL = "sha256:"
@@ -30,8 +33,10 @@ def identify(model: str) -> tuple[str, str]:
         return str(folder.resolve()), _LOCAL + hashlib.sha256(listing.encode()).hexdigest()
     with _fetching(model):
         # The cached commit comes first, so that a study resumes on the weights that it began with.
-        cached = try_to_load_from_cache(model, "config.json")
-        config = cached if isinstance(cached, str) else hf_hub_download(model, "config.json")
+        config = try_to_load_from_cache(model, "config.json")
+        if not isinstance(config, str):
+            HfApi().model_info(model, timeout=PATIENCE)  # Fails at once, where the download would retry.
+            config = hf_hub_download(model, "config.json")
     return model, Path(config).parent.name
 
 
@@ -44,7 +49,12 @@ def read_config(model: str, weights: str) -> PreTrainedConfig:
     known = MODEL_FOR_CAUSAL_LM_MAPPING_NAMES.keys() | MODEL_FOR_MASKED_LM_MAPPING_NAMES.keys()
     if config.is_encoder_decoder or not known & {config.model_type, config.get_text_config().model_type}:
         raise CurateError(f"{model} is a {config.model_type} model. Name a decoder-only or encoder-only text model.")
-    return config.get_text_config()
+    if getattr(config, "quantization_config", None):
+        raise CurateError(f"{model} is quantised. Name the model that it was made from.")
+    config = config.get_text_config()
+    # These may name a Hub repository, whose kernel transformers would fetch and run.
+    config._attn_implementation = config._experts_implementation = None
+    return config
 
 
 def is_decoder(config: PreTrainedConfig) -> bool:
@@ -64,8 +74,13 @@ def locate(model: str, weights: str) -> Path:
         if not Path(model).is_dir() or identify(model)[1] != weights:
             raise CurateError(f"The model at {model} is gone or has changed. Put it back, or train again.")
         return Path(model)
+    download = partial(snapshot_download, model, revision=weights, allow_patterns=_FILES, ignore_patterns=["*/*"])
+    with suppress(FileNotFoundError):
+        if any((folder := Path(download(local_files_only=True))).glob("*.safetensors")):
+            return folder
     with _fetching(model):
-        return Path(snapshot_download(model, revision=weights, allow_patterns=_FILES, ignore_patterns=["*/*"]))
+        HfApi().model_info(model, timeout=PATIENCE)
+        return Path(download())
 
 
 def load_tokenizer(folder: Path) -> Tokenizer:
@@ -76,16 +91,28 @@ def load_tokenizer(folder: Path) -> Tokenizer:
     return tokenizer
 
 
-def load_model(folder: Path, layers: int, dtype: torch.dtype) -> PreTrainedModel:
-    """The frozen text model's first layers. Higher layers, the language head and any vision tower stay on disk."""
-    config = read_config(str(folder), _LOCAL)
+def cut(config: PreTrainedConfig, layers: int) -> PreTrainedConfig:
+    """The configuration of the model's first layers."""
+    config = copy.deepcopy(config)
     if getattr(config, "layer_types", None):
         config.layer_types = config.layer_types[:layers]
     config.num_hidden_layers = layers
     config.use_cache = False
+    return config
+
+
+def load_model(
+    folder: Path, layers: int, dtype: torch.dtype, state: dict[str, torch.Tensor] | None = None
+) -> PreTrainedModel:
+    """The frozen text model's first layers. Higher layers, the language head and any vision tower stay on disk.
+
+    With `state` the weights come from it, and only the configuration from the folder.
+    """
+    config = cut(read_config(str(folder), _LOCAL), layers)
+    source = {"use_safetensors": True} if state is None else {"state_dict": state}
     with _reading(str(folder)):
-        model, report = AutoModel.from_pretrained(
-            folder, config=config, dtype=dtype, use_safetensors=True, trust_remote_code=False, output_loading_info=True
+        model, report = MODEL_MAPPING[type(config)].from_pretrained(
+            folder if state is None else None, config=config, dtype=dtype, output_loading_info=True, **source
         )
     if missing := sorted(key for key in report["missing_keys"] if not key.startswith("pooler")):
         raise CurateError(f"{folder} lacks {len(missing)} of its model's weights, such as {missing[0]}.")

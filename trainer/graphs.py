@@ -4,11 +4,11 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 import torch
 from torch import Tensor
 
+from sources.offline import cache_folder
 from sources.progress import Progress
 from trainer.batch import Batch
 from trainer.torso import Torso
@@ -25,8 +25,7 @@ def compile_layers(torso: Torso) -> None:
 
     # PyTorch keeps its kernels, and Triton's tuning, in a temporary folder that a restart empties.
     if os.environ.get("TORCHINDUCTOR_CACHE_DIR", default_cache_dir()) == default_cache_dir():
-        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-        os.environ["TORCHINDUCTOR_CACHE_DIR"] = str(cache / "curate" / "kernels")
+        os.environ["TORCHINDUCTOR_CACHE_DIR"] = str(cache_folder() / "kernels")
     # Kinds of layer, the first layer, training and scoring all count as recompilations of one function.
     torch._dynamo.config.recompile_limit = max(torch._dynamo.config.recompile_limit, 64)
     for layer in torso.layers():
@@ -48,6 +47,8 @@ class Replayer:
     def __call__(self, batch: Batch) -> Tensor:
         shape = tuple(tensor.shape for tensor in batch.tensors)
         if shape not in self._buffers:
+            if len(self._buffers) < 2:  # The first shape is compiled for itself, and the second for all others.
+                self._progress(_STAGE, 0, None)
             empty = (torch.empty_like(tensor, device=self._device) for tensor in batch.tensors)
             self._buffers[shape] = Batch._make([*empty, ()])
         buffers, on_gpu = self._buffers[shape], self._device.type == "cuda"
@@ -55,23 +56,16 @@ class Replayer:
             buffer.copy_(tensor.pin_memory() if on_gpu else tensor, non_blocking=True)
         self._seen[shape] += 1
         if not on_gpu or self._seen[shape] <= _WARM_UPS:
-            # The first shape compiles and the second compiles again, for all sizes.
-            self._progress(_STAGE, 0, None) if len(self._seen) <= 2 and self._seen[shape] == 1 else None
             return self._work(buffers)
         graph, output = self._graphs.get(shape) or self._capture(shape)
         graph.replay()
         return output.clone()
 
-    def release(self) -> None:
-        """Give back the graphs' memory. They are captured again when next needed."""
-        if self._graphs:
-            torch.cuda.synchronize()
-            self._graphs.clear()
-
     def _capture(self, shape: Shape) -> tuple[torch.cuda.CUDAGraph, Tensor]:
         # Graphs share one pool, which stays the size of the longest row's only if that is captured first.
         if all(shape[0] > other[0] for other in self._graphs):
-            self.release()
+            torch.cuda.synchronize()
+            self._graphs.clear()
         pool = next((graph.pool() for graph, _ in self._graphs.values()), None)
         graph = torch.cuda.CUDAGraph()
         with torch.cuda.graph(graph, pool=pool, stream=torch.cuda.current_stream()):

@@ -8,6 +8,7 @@ from torch.nn.functional import layer_norm, normalize
 
 from trainer.batch import Batch
 
+_SHARPNESS = 20.0  # Logits for each unit of cosine, as sentence encoders are trained.
 _ABSENT = -1e4  # Not infinite, so that rows of padding give a loss of zero and not NaN.
 
 
@@ -30,6 +31,7 @@ class PointerHead(nn.Module):
     """The reference's head: the decide marker points at an option's last token."""
 
     last_token = True
+    learning_rate: float | None = 1e-3
 
     def __init__(self, width: int, size: int = 256) -> None:
         super().__init__()
@@ -50,8 +52,9 @@ class SpanHead(nn.Module):
     """
 
     last_token = False
+    learning_rate: float | None = None  # The adapter's, since it too corrects something that works already.
 
-    def __init__(self, width: int, rank: int = 64) -> None:
+    def __init__(self, width: int, rank: int = 256) -> None:
         super().__init__()
         self.query, self.key = _correction(4 * width, rank, width), _correction(width, rank, width)
         self.merit = nn.Linear(width, 1, bias=False)  # An option that has read the state can speak for itself.
@@ -65,7 +68,6 @@ class SpanHead(nn.Module):
         return _own_options(_SHARPNESS * cosines + self.merit(vectors).T, readout)
 
 
-_SHARPNESS = 20.0
 HEADS: dict[str, type[PointerHead | SpanHead]] = {"span": SpanHead, "pointer": PointerHead}
 
 

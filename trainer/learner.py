@@ -16,10 +16,10 @@ from trainer.heads import loss_of, new_head, read_out
 from trainer.prompts import Item, Prompt, Prompter
 from trainer.results import Training
 from trainer.settings import Job, Setup
-from trainer.steps import QUESTIONS_A_STEP, count_steps, draw, steps
+from trainer.steps import QUESTIONS_A_STEP, count_steps, steps
 from trainer.torso import Torso
 
-HEAD_RATE, WEIGHT_DECAY, CLIP, WARM_UP = 1e-3, 0.01, 1.0, 0.1
+WEIGHT_DECAY, CLIP, WARM_UP = 0.01, 1.0, 0.1
 LONGEST_ROW = 4096  # Under a block mask, attention's cost grows with the square of the row.
 _CURVE_POINTS = 20
 _STEPS_BETWEEN_CHECKS = 16
@@ -35,12 +35,12 @@ class Learner:
         self._flat = [_flatten(self._adapter.values()), _flatten(self.head.parameters())]
         self.room = room or memory.tokens_that_fit(self.torso)
         self.stream = graphs.Stream(base.device)
-        self.replayer = graphs.Replayer(self._learn_row, base.device, progress)
+        self.replayer = graphs.Replayer(self.learn_row, base.device, progress)
         if base.path.name == "graphed":
             graphs.compile_layers(self.torso)
 
     def fresh_weights(self, seed: int) -> dict[str, Tensor]:
-        seed = Random(seed).getrandbits(62)
+        seed = Random(f"weights {seed}").getrandbits(62)
         head = new_head(self._setup.head, self.torso.width, seed + 1).state_dict(prefix="head.")
         return adapter.fresh_weights(self._adapter, seed) | head
 
@@ -52,17 +52,17 @@ class Learner:
         for name, weight in self.weights.items():
             weight.copy_(weights[name])
 
-    def fit(self, job: Job, items: Sequence[Item], prompter: Prompter) -> Generator[int, None, Training]:
-        """Train the weights as they stand, yielding after each step the number of questions seen."""
-        started, random = time.perf_counter(), Random(job.seed)
-        drawn = draw(items, job.questions, random)
+    def fit(self, job: Job, drawn: Sequence[Item], prompter: Prompter) -> Generator[int, None, Training]:
+        """Train the weights as they stand, yielding after each step how many questions it held."""
+        started, random = time.perf_counter(), Random(f"show {job.seed}")
         total = count_steps(len(drawn))
+        rates = self._setup.learning_rate, self.head.learning_rate or self._setup.learning_rate
         groups = [{"params": [flat]} for flat in self._flat]
         optimiser = torch.optim.AdamW(groups, weight_decay=WEIGHT_DECAY, fused=True)
         losses = torch.zeros(total, device=self.torso.device)
         sizes, tokens = [], 0
         for number, prompts in enumerate(steps(drawn, prompter, random)):
-            for group, rate in zip(optimiser.param_groups, (self._setup.learning_rate, HEAD_RATE), strict=True):
+            for group, rate in zip(optimiser.param_groups, rates, strict=True):
                 group["lr"] = rate * one_cycle(number, total)
             optimiser.zero_grad(set_to_none=False)
             losses[number] = self.backpropagate(prompts)
@@ -88,12 +88,12 @@ class Learner:
             batch = collate(row, self.head.last_token, fixed=graphed)
             if len(row) == 1 and row[0].length > self.room:
                 with memory.checkpointing(self.torso):
-                    loss += self._learn_row(batch.to(device))
+                    loss += self.learn_row(batch.to(device))
             else:
-                loss += self.replayer(batch) if graphed else self._learn_row(batch.to(device))
+                loss += self.replayer(batch) if graphed else self.learn_row(batch.to(device))
         return loss
 
-    def _learn_row(self, batch: Batch) -> Tensor:
+    def learn_row(self, batch: Batch) -> Tensor:
         with torch.enable_grad():
             loss = loss_of(self.head(read_out(self.torso.hidden(batch), batch)), batch.target)
             (loss / QUESTIONS_A_STEP).backward()

@@ -15,6 +15,7 @@ Part = TypeVar("Part", str, Tokens)
 
 CONTEXT_SPANS = 3  # The state, the instructions and the decide marker.
 MOST_JOINT_OPTIONS = 16
+NONE_OF_THESE = ("none of these", "none of the others", "something else", "no listed option fits")
 _MOST_CHARACTERS_A_TOKEN = 32
 
 
@@ -54,6 +55,7 @@ class Prompter:
         self._tokenizer, self.window, self._decoder = tokenizer, window, decoder
         self._known: dict[str, Tokens] = {}
         self._shortened: set[str] = set()
+        self._ids: dict[int, int] = {}  # One object for each id, which makes the cache a quarter of the size.
         if not decoder and None not in (tokenizer.cls_token_id, tokenizer.sep_token_id):
             self._opening: Tokens = (tokenizer.cls_token_id,)
             self._state_end = self._instructions_end = self._decide = (tokenizer.sep_token_id,)
@@ -63,6 +65,7 @@ class Prompter:
             self._state_end, self._instructions_end, self._option_end, self._decide = (
                 self._tokens(marker) for marker in ("\nQuestion:", "\nOptions:", ";", "\nAnswer:")
             )
+        self.none_of_these = [self._tokens(text) + self._option_end for text in NONE_OF_THESE]
 
     def items(self, records: Sequence[Record]) -> list[Item]:
         texts = [
@@ -73,9 +76,6 @@ class Prompter:
         ]
         self._learn(text for state, instructions, options, _ in texts for text in (state, instructions, *options))
         return [self._item(*each) for each in texts]
-
-    def option(self, text: str) -> Tokens:
-        return self._tokens(text) + self._option_end
 
     def prompt(self, item: Item, options: Sequence[Tokens], target: Sequence[float]) -> Prompt:
         """The item with these options, in this order."""
@@ -91,7 +91,7 @@ class Prompter:
 
     def _item(self, state: str, instructions: str, options: list[str], question: Question) -> Item:
         cut = not self._shortened.isdisjoint((state, instructions, *options))
-        shown = [self.option(text) for text in options]
+        shown = [self._known[text] + self._option_end for text in options]
         room = self.window - len(self._opening) - len(self._decide)
         listed = sum(map(len, shown))
         apart = listed > room // 2 or (not self._decoder and len(shown) > MOST_JOINT_OPTIONS)
@@ -106,8 +106,7 @@ class Prompter:
         return Item(question, _ends(read, room - len(asked)), asked, tuple(shown), apart, cut)
 
     def _tokens(self, text: str) -> Tokens:
-        if text not in self._known:
-            self._learn([text])
+        self._learn([text])
         return self._known[text]
 
     def _learn(self, texts: Iterable[str]) -> None:
@@ -119,7 +118,8 @@ class Prompter:
             spaced = [_ends(text, most) if text[:1] in "\n;" else " " + _ends(text, most) for text in batch]
             # A marker spelled out in a user's text stays text.
             encoded = self._tokenizer(spaced, add_special_tokens=False, split_special_tokens=True, verbose=False)
-            self._known.update(zip(batch, map(tuple, encoded["input_ids"]), strict=True))
+            for text, ids in zip(batch, encoded["input_ids"], strict=True):
+                self._known[text] = tuple(map(self._ids.setdefault, ids, ids))
 
 
 def _option_texts(question: Question) -> list[str]:

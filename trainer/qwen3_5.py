@@ -1,6 +1,5 @@
 """Qwen3.5's gated DeltaNet on a packed row: neither its state nor its convolution crosses into the next passage."""
 
-import inspect
 import sys
 from collections.abc import Callable
 from importlib.util import find_spec
@@ -14,7 +13,7 @@ from torch.nn.functional import pad, silu, softplus
 from trainer.attention import Packing
 
 MODEL_TYPE = "qwen3_5_text"
-REFERENCE_RULE = "DeltaNet in plain PyTorch"
+REFERENCE_RULE = "reference DeltaNet"
 
 _FORGET = -40.0  # A log-decay that empties the state, yet keeps running sums exact enough.
 _TUNING_CANDIDATES = 4
@@ -24,7 +23,7 @@ Rule = Callable[[Tensor, Tensor, Tensor, Tensor, Tensor], Tensor]
 
 def pack(model: nn.Module, on_gpu_in_bfloat16: bool) -> str:
     """Give each DeltaNet block the packed forward pass, and name the kernel that it will run."""
-    name, rule = _fla_rule() if on_gpu_in_bfloat16 and find_spec("fla") else (REFERENCE_RULE, _reference_rule)
+    name, rule = fla_rule() if on_gpu_in_bfloat16 and find_spec("fla") else (REFERENCE_RULE, _reference_rule)
     for layer in model.modules():
         if (block := getattr(layer, "linear_attn", None)) is not None:
             block.delta_rule = rule
@@ -61,11 +60,10 @@ def _convolve(mixed: Tensor, weight: Tensor, positions: Tensor) -> Tensor:
 def _reference_rule(query: Tensor, key: Tensor, value: Tensor, decay: Tensor, beta: Tensor) -> Tensor:
     from transformers.models.qwen3_5.modeling_qwen3_5 import torch_chunk_gated_delta_rule
 
-    rule = inspect.unwrap(torch_chunk_gated_delta_rule)  # The wrapper would pick a kernel of its own.
-    return rule(query, key, value, decay, beta, use_qk_l2norm_in_kernel=True)[0]
+    return torch_chunk_gated_delta_rule(query, key, value, g=decay, beta=beta, use_qk_l2norm_in_kernel=True)[0]
 
 
-def _fla_rule() -> tuple[str, Rule]:
+def fla_rule() -> tuple[str, Rule]:
     from fla import utils
     from fla.ops.gated_delta_rule import chunk_gated_delta_rule
     from fla.ops.kda import chunk_kda
@@ -93,6 +91,6 @@ def _shorten_tuning() -> None:
             if type(kernel).__name__.endswith("Autotuner") and kernel.early_config_prune is None:
                 count = len(kernel.configs)
                 if count > _TUNING_CANDIDATES:
-                    # The first is the smallest, which fits any card.
+                    # The first, with the smallest blocks, is kept for cards with little shared memory.
                     places = (step * (count - 1) // (_TUNING_CANDIDATES - 1) for step in range(_TUNING_CANDIDATES))
                     kernel.configs = [kernel.configs[place] for place in places]

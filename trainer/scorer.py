@@ -38,37 +38,41 @@ class Scorer:
         ]
         return Predictions(probabilities, [item.cut for item in items])
 
-    def logits(self, items: Sequence[Item]) -> list[np.ndarray]:
+    def logits(self, items: Sequence[Item], progress: Progress | None = None) -> list[np.ndarray]:
         """For each item [orders, options], the options as the question lists them."""
-        shown = [(index, turn, prompt) for index, item in enumerate(items) for turn, prompt in self.orders(item)]
+        shown = [
+            (index, turn, prompt) for index, item in enumerate(items) for turn, prompt in orders(self.prompter, item)
+        ]
         # Passages of one length share their attention call, and options that are read apart are read once a row.
         shown.sort(key=lambda each: (each[2].passages[-1].tokens if items[each[0]].apart else (), each[2].length))
         found: list[list[np.ndarray]] = [[] for _ in items]
-        for (index, turn, prompt), logits in zip(shown, self._score([each[2] for each in shown]), strict=True):
+        scores = self._score([prompt for _, _, prompt in shown], progress or self.progress)
+        for (index, turn, prompt), logits in zip(shown, scores, strict=True):
             if not np.isfinite(logits).all():
                 raise CurateError("The model's scores are not numbers (NaN). Its weights are damaged: get them again.")
             found[index].append(logits[: len(prompt.target)][::turn])
-        return [np.array(orders, np.float64) for orders in found]
-
-    def orders(self, item: Item) -> list[tuple[int, Prompt]]:
-        """As listed (1) and reversed (-1). Levels, no and yes, and options read apart have no order to average out."""
-        turns = (1, -1) if item.question.type == "choice" and not item.apart else (1,)
-        return [(turn, self.prompter.prompt(item, item.options[::turn], [0.0] * len(item.options))) for turn in turns]
+        return [np.array(each, np.float64) for each in found]
 
     @torch.no_grad()
-    def _score(self, prompts: Sequence[Prompt]) -> Iterator[np.ndarray]:
+    def _score(self, prompts: Sequence[Prompt], progress: Progress) -> Iterator[np.ndarray]:
         device, graphed = self.torso.device, self.torso.path.name == "graphed"
         outputs, done = [], 0
         hardware.wait_for(device)  # The weights were written on another stream.
         with self._stream.entered():
             for row in rows(prompts, ROW_TOKENS[device.type]):
-                self.progress("Scoring", done, len(prompts))
+                progress("Scoring", done, len(prompts))
                 batch = collate(row, self.head.last_token, fixed=graphed)
                 outputs.append((self._replayer(batch) if graphed else self._score_row(batch.to(device)))[: len(row)])
                 done += len(row)
         hardware.wait_for(device)
-        self.progress("Scoring", done, len(prompts))
+        progress("Scoring", done, len(prompts))
         return (logits for output in outputs for logits in output.cpu().numpy())
 
     def _score_row(self, batch: Batch) -> Tensor:
         return self.head(read_out(self.torso.hidden(batch), batch))
+
+
+def orders(prompter: Prompter, item: Item) -> list[tuple[int, Prompt]]:
+    """As listed (1) and reversed (-1). Levels, no and yes, and options read apart have no order to average out."""
+    turns = (1, -1) if item.question.type == "choice" and not item.apart else (1,)
+    return [(turn, prompter.prompt(item, item.options[::turn], [0.0] * len(item.options))) for turn in turns]

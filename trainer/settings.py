@@ -109,7 +109,7 @@ def resolve(settings: Settings) -> Setup:
         head=head,
         device=device,
         max_tokens=max_tokens,
-        # The reference's 1e-4 at its width of 2,048. Narrower torsos take larger steps.
-        learning_rate=rate or min(1e-4 * 2048 / config.hidden_size, 2e-3),
+        # The reference's 1e-4 at its width of 2,048. Narrower torsos take larger steps: 1e-3 at MiniLM's 384.
+        learning_rate=rate or round(min(1e-4 * (2048 / config.hidden_size) ** 1.4, 2e-3), 5),
         precision=settings.precision or hardware.best_precision(device),
     )

@@ -3,20 +3,33 @@
 import re
 from collections.abc import Iterator, Sequence
 from random import Random
+from typing import TypeVar
 
+from sources.record import Record
 from trainer.prompts import MOST_JOINT_OPTIONS, Item, Prompt, Prompter
+from trainer.settings import Job
+
+T = TypeVar("T")
 
 QUESTIONS_A_STEP = 8
 NONE_OF_THESE_RATE = 0.15
-NONE_OF_THESE = ("none of these", "none of the others", "something else", "no listed option fits")
 
 _STEPS_DEALT_TOGETHER = 32
 _CATCH_ALL = re.compile(r"\b(none|others?|else|neither|otherwise|unknown|misc|miscellaneous|fallback)\b", re.IGNORECASE)
 
 
-def draw(items: Sequence[Item], budget: int, random: Random) -> list[Item]:
+def items_of(job: Job, prompter: Prompter) -> list[Item]:
+    """The questions that a job will see, in order. Only those are tokenised."""
+    every = [Record(record.state, {name: q}) for record in job.records for name, q in record.questions.items()]
+    drawn = draw(range(len(every)), job.questions, Random(f"draw {job.seed}"))
+    distinct = drawn[: len(every)]
+    items = dict(zip(distinct, prompter.items([every[index] for index in distinct]), strict=True))
+    return [items[index] for index in drawn]
+
+
+def draw(items: Sequence[T], budget: int, random: Random) -> list[T]:
     """`budget` questions in shuffled epochs, so that none comes twice before all have come once."""
-    drawn: list[Item] = []
+    drawn: list[T] = []
     while len(drawn) < budget:
         drawn += random.sample(items, min(len(items), budget - len(drawn)))
     return drawn
@@ -58,7 +71,7 @@ def show(item: Item, prompter: Prompter, random: Random) -> Prompt:
     options = [item.options[index] for index in order]
     if random.random() < NONE_OF_THESE_RATE and _takes_none_of_these(item):
         # It takes the place and the target of any one option, so it is right just as often as any other.
-        options[random.randrange(len(options))] = prompter.option(random.choice(NONE_OF_THESE))
+        options[random.randrange(len(options))] = random.choice(prompter.none_of_these)
     prompt = prompter.prompt(item, options, [target[index] for index in order])
     if len(prompt.passages[0].tokens) > prompter.window:  # None-of-these was longer than the option that it replaced.
         return prompter.prompt(item, [item.options[index] for index in order], prompt.target)

@@ -20,7 +20,7 @@ from trainer.prompts import Prompter
 from trainer.results import Training
 from trainer.scorer import Scorer
 from trainer.settings import Job, Setup
-from trainer.steps import QUESTIONS_A_STEP, show
+from trainer.steps import items_of, show
 from trainer.torso import Torso
 
 MOST_AT_ONCE = 4
@@ -47,6 +47,8 @@ class Trainer:
             self._scorer = Scorer(self.torso.twin(), copy.deepcopy(first.head), self.prompter, progress)
         self.path, self._learners, self._room = self.torso.path, [first], first.room
         self._merged: Probe | None = None
+        # To time the work: how many questions, and how often. On a GPU only the last run has its graphs.
+        self._rehearsed, self._rehearsals = (256, 4) if device.type == "cuda" else (24, 1)
 
     def train(self, jobs: Sequence[Job], progress: Progress | None = None) -> Iterator[tuple[Job, Probe]]:
         """Each job with its probe, in order, as it finishes. A probe is the same whatever is trained beside it."""
@@ -61,9 +63,9 @@ class Trainer:
             ]
             yield from zip(wave, probes, strict=True)
 
-    def untrained(self) -> Probe:
-        """The pretrained torso under a new head."""
-        return Probe(self.setup, self._learners[0].fresh_weights(0), Training(), self._scorer_for)
+    def untrained(self, seed: int = 0) -> Probe:
+        """The pretrained torso under a new head: where training with this seed starts."""
+        return Probe(self.setup, self._learners[0].fresh_weights(seed), Training(), self._scorer_for)
 
     def load(self, folder: Path) -> Probe:
         """A saved probe of this torso, layer and head."""
@@ -76,23 +78,26 @@ class Trainer:
 
     def estimate(self, jobs: Sequence[Job], scored: Sequence[Record] = ()) -> float:
         """Seconds to train the jobs and to score these records with each probe, from the pace of a few steps."""
-        if not jobs:
-            return 0.0
-        random, width = Random(0), self._width(jobs)
-        tokens = 0.0
-        for job in jobs:
-            items = self.prompter.items(random.sample(job.records, min(len(job.records), _SAMPLE)))
-            tokens += job.questions * sum(show(item, self.prompter, random).length for item in items) / len(items)
-        seconds = tokens / self._pace(jobs[0], width)
-        if scored:
-            sample = random.sample(scored, min(len(scored), 3 * QUESTIONS_A_STEP))
-            scorer = self._scorer_for(self.untrained())
-            items = self.prompter.items(sample)
-            scorer.logits(items)
-            started = time.perf_counter()
-            scorer.logits(items)
-            seconds += (time.perf_counter() - started) * len(scored) / len(sample) * len(jobs)
+        seconds = 0.0
+        if jobs:
+            width, random = self._width(jobs), Random(0)
+            tokens = sum(job.questions * self._mean_length(job, random) for job in jobs)
+            seconds = tokens / self._pace(jobs[0], width)
+        if jobs and scored:
+            items, scorer = self.prompter.items(scored), self._scorer_for(self.untrained())
+            # Evenly spread over the lengths, which decide the cost.
+            items.sort(key=lambda item: len(item.state))
+            stride = -(-len(items) // self._rehearsed)
+            sample = items[stride // 2 :: stride]
+            for _ in range(self._rehearsals):
+                started = time.perf_counter()
+                scorer.logits(sample, silent)
+            seconds += (time.perf_counter() - started) * len(items) / len(sample) * len(jobs)
         return seconds
+
+    def _mean_length(self, job: Job, random: Random) -> float:
+        items = items_of(Job(job.name, job.records, job.seed, min(job.questions, _SAMPLE)), self.prompter)
+        return sum(show(item, self.prompter, random).length for item in items) / len(items)
 
     def _fit(self, jobs: Sequence[Job], progress: Progress) -> list[Training]:
         stages, done = [f"Training {job.name}, seed {job.seed}" for job in jobs], [0] * len(jobs)
@@ -107,7 +112,7 @@ class Trainer:
             loops = []
             for learner, job in zip(self._learners, jobs, strict=False):
                 learner.restore(learner.fresh_weights(job.seed))
-                loops.append(learner.fit(job, self.prompter.items(job.records), self.prompter))
+                loops.append(learner.fit(job, items_of(job, self.prompter), self.prompter))
             if len(jobs) > 1 and self.torso.device.type == "cpu" and self.path.name != "graphed":
                 return together.in_threads(loops, stepped)
             return together.in_turn(loops, [learner.stream for learner in self._learners], self.torso.device, stepped)
@@ -126,11 +131,8 @@ class Trainer:
 
     def _pace(self, job: Job, width: int) -> float:
         """Tokens a second with this many learners at work, once warm."""
-        on_gpu = self.torso.device.type == "cuda"
-        questions = QUESTIONS_A_STEP * (24 if on_gpu else 2)
-        records = Random(0).sample(job.records, min(len(job.records), questions))
-        for _ in range(4 if on_gpu else 2):
-            trainings = self._fit([Job(job.name, records, job.seed, questions)] * width, silent)
+        for _ in range(self._rehearsals):
+            trainings = self._fit([Job(job.name, job.records, job.seed, self._rehearsed)] * width, silent)
         return sum(each.tokens for each in trainings) / max(each.seconds for each in trainings)
 
     def _scorer_for(self, probe: Probe) -> Scorer:
