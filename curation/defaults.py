@@ -5,3 +5,4 @@ from pathlib import Path
 BUILD = Path("curated/build")
 STUDY = Path("curated/study")
 DATA = Path("curated/data")
+DEMO = Path("curated/demo")
