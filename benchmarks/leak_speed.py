@@ -23,7 +23,12 @@ from typing import NamedTuple
 
 from leak_peers import PEERS
 
-TEXTS = ("dictd/*.dict.dz", "doc/linux-doc-6.1/html/_sources/**/*.txt", "doc/python3.11/html/_sources/**/*.txt", "perl/*/pod/*.pod")  # fmt: skip
+TEXTS = (
+    "dictd/*.dict.dz",
+    "doc/linux-doc-6.1/html/_sources/**/*.txt",
+    "doc/python3.11/html/_sources/**/*.txt",
+    "perl/*/pod/*.pod",
+)
 ROW_CHARACTERS, ITEMS = 1000, 100_000
 
 

@@ -14,7 +14,7 @@ from sources.lines import MAX_ROW_BYTES, decode_text, read_lines
 
 _SEPARATORS = ",;\t|"
 _SAMPLE_LINES = 100
-_SENTENCE = re.compile(r"(\S+\s+){7}\S|\w\s+\w.*[.?!]$|[。？]$")
+_SENTENCE = re.compile(r"(\S+\s+){4}\S|\w\s+\w.*[.?!]$|[。？]$")
 
 
 class Cells(NamedTuple):

@@ -11,9 +11,9 @@ from sources.errors import CurateError
 from sources.files import open_bytes, unpacking
 from sources.lines import MAX_DEPTH, MAX_ROW_BYTES, TOO_DEEP, TOO_LONG, check_depth, decode_text, mend
 
-_PIECE = 1 << 20
+_PIECE, _NOTE = 1 << 20, 200
 _SPACE = re.compile(r"[ \t\r\n]*")
-_SCALAR = r'(?:"(?:[^"\\]|\\.)*+"|[\w.+-]++)'
+_SCALAR = r'(?:"(?:[^"\\]|\\.){0,80}+"|[\w.+-]++)'
 # An object that opens, after any plain facts such as a version, on a list of rows under a usual name.
 _WRAPPER = re.compile(
     rf'\{{\s*(?:{_SCALAR}\s*:\s*{_SCALAR}\s*,\s*)*?"(?:data|rows|records|examples|items|instances|samples)"\s*:\s*\['
@@ -91,8 +91,8 @@ class _Cursor:
             self._pass(self._value()[1])
             self.expect(":")
             value, end = self._value()
-            if isinstance(value, list):
-                self.fail("the file holds a second list. Save each list of rows as a file of its own.")
+            if isinstance(value, list) or end - self.at > _NOTE:
+                self.fail("the file holds more than one list of rows. Save each list as a file of its own.")
             self._pass(end)
         self.expect("}")
 
@@ -117,6 +117,8 @@ class _Cursor:
                 may_go_on = error.msg.startswith("Unterminated") or len(self.text) - error.pos < 16
                 if not (may_go_on and self._read_more()):
                     self.fail(f"the file is not valid JSON, or is cut off ({error.msg.lower()}). Mend it.", error.pos)
+            except ValueError:
+                self.fail("the row holds a number of thousands of digits. Put it in quotes.")
             else:
                 if not isinstance(value, int | float) or len(self.text) - end > 2 or not self._read_more():
                     return value, end

@@ -1,3 +1,5 @@
+import gc
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -31,6 +33,9 @@ def command(
     json: Json = False,
 ) -> None:
     """Find benchmark items in training data. Exit status: 0 clean, 1 leaks found, 2 could not check."""
+    if not semantic:
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin on every core as it loads.
+    gc.set_threshold(1_000_000)  # Collecting while numba and SciPy load would add a quarter to start-up.
     from curation.cli import leak_output
     from curation.leaks import leak_check
 
@@ -58,4 +63,5 @@ def command(
         leak_output.write_json(report)
     else:
         leak_output.show(report, html)
+    gc.freeze()  # And as much again at exit.
     raise typer.Exit(1 if report.leaks else 0)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from curation.text.jit import helper, inline
-from curation.text.words import ASKED, BASE, CAPITAL, FIELD, LINE, NUMBER, PARAGRAPH, SOLO, STOP, Words
+from curation.text.words import ASKED, BASE, CAPITAL, FIELD, LINE, NUMBER, PARAGRAPH, POWERS, SOLO, STOP, Words
 
 # What a word of the item earns when the row has, in its place, a misspelling, another name or number, or any word.
 _MISSPELT, _SWAPPED, _REPLACED = 0.9, 0.75, 0.4
@@ -15,6 +15,7 @@ _CHAIN_WORDS, _CHAIN_MASS = 4, 2.0  # A chain with less of both is chance.
 _EDIT_COST = 0.5  # For each break or shift. Strangers on one subject agree in fragments; a copy keeps in step.
 _PASSAGE_MASS = 40  # One chain this heavy is a leak, however long the item.
 _TRIES, _LOOK_BACK, _TRUSTED_WORDS = 8, 20, 28
+_PROMISING_SHARE, _PROMISING_MASS = 0.25, 9
 _EVIDENCE = 4.5
 _BAG_OF_ITEM, _BAG_OF_ROW, _BAG_MASS = 0.85, 0.7, 6
 
@@ -50,9 +51,7 @@ def _joined(two: Words, first: int, one: Words, at: int) -> bool:
     """Whether two words are the other side's one, as with "don t" and "dont"."""
     if np.int64(two.lengths[first]) + two.lengths[first + 1] != one.lengths[at]:
         return False
-    joined = np.int64(two.hashes[first])
-    for _ in range(two.lengths[first + 1]):
-        joined *= BASE
+    joined = two.hashes[first] * POWERS[two.lengths[first + 1]]
     return np.uint32(joined + two.hashes[first + 1]) == one.hashes[at]
 
 
@@ -137,6 +136,19 @@ def match_whole(
     return total / (part.end - part.start), start, end
 
 
+@helper
+def is_promising(
+    item: Words, weights: np.ndarray, part: Any, i: int, row: Words, j: int, low: int, high: int, scratch: Scratch
+) -> bool:
+    """Whether the chain through a seed is more than a phrase, and so worth searching the row for the rest."""
+    low, high = max(low, j - _LOOK_BACK), min(high, j + _LOOK_BACK)
+    i_low, i_high, _, _, _ = _chain(item, weights, part, i, row, j, low, high, scratch.trial)
+    mass = 0.0
+    for word in range(i_low, i_high):
+        mass += scratch.trial[word - part.start] * weights[word]
+    return mass >= min(part.required * _PROMISING_SHARE, _PROMISING_MASS)
+
+
 @inline
 def _pair_slot(hashes: np.ndarray, at: int, size: int) -> int:
     return np.int64(np.uint32((np.int64(hashes[at]) * 31 + hashes[at + 1]) * BASE)) * size >> 32
@@ -215,5 +227,8 @@ def match_bag(item: Words, weights: np.ndarray, part: Any, row: Words, low: int,
             strangers += 1
             if strangers > (1 - _BAG_OF_ROW) * (high - low):
                 return 0.0
+    for at in range(part.start, part.end):  # As in a chain, a missing name or number counts twice.
+        if scratch.credit[at - part.start] == 0 and item.flags[at] & (NUMBER | CAPITAL):
+            covered -= _EDIT_COST
     required = max(_BAG_OF_ITEM * part.mass, min(0.95 * part.mass, _BAG_MASS))
     return min(covered / part.mass, 1.0) if covered >= required else 0.0

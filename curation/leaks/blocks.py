@@ -2,19 +2,20 @@
 
 import codecs
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
 
+from curation.leaks.items import named_rows
 from sources import parquet_file
 from sources.errors import CurateError
 from sources.files import format_of, is_compressed, open_bytes, unpacking
 from sources.lines import MAX_ROW_BYTES, TOO_LONG, read_lines
-from sources.rows import read_rows
 
 BLOCK_BYTES = 1 << 20
-_ENCODER = msgspec.json.Encoder()
+_ENCODER = msgspec.json.Encoder(enc_hook=str)
 
 
 class Shard(NamedTuple):
@@ -39,9 +40,9 @@ def blocks(shard: Shard, fields: Sequence[str]) -> Iterator[tuple[bytes, float]]
         case "jsonl":
             return _lines(shard)
         case "parquet":
-            return _encoded(_parquet_rows(shard))
-        case kind:
-            return _encoded(row.value for row in read_rows(shard.path, fields if kind == "csv" else ()))
+            return _encoded(shard.path, chain.from_iterable(parquet_file.row_batches(shard.path, shard.span)))
+        case _:
+            return _encoded(shard.path, (row.value for row in named_rows(shard.path, fields)))
 
 
 def _lines(shard: Shard) -> Iterator[tuple[bytes, float]]:
@@ -67,18 +68,16 @@ def _lines(shard: Shard) -> Iterator[tuple[bytes, float]]:
         raise
 
 
-def _encoded(rows: Iterable[Any]) -> Iterator[tuple[bytes, float]]:
+def _encoded(path: Path, rows: Iterable[Any]) -> Iterator[tuple[bytes, float]]:
     block = bytearray()
     for row in rows:
+        start = len(block)
         _ENCODER.encode_into(row, block, -1)
+        if len(block) - start > MAX_ROW_BYTES:
+            raise CurateError(f"{path}: {TOO_LONG}")
         block += b"\n"
         if len(block) >= BLOCK_BYTES:
             yield bytes(block), 0
             block.clear()
     if block:
         yield bytes(block), 0
-
-
-def _parquet_rows(shard: Shard) -> Iterator[Any]:
-    for rows in parquet_file.row_batches(shard.path, shard.span):
-        yield from rows

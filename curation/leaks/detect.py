@@ -4,11 +4,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from curation.leaks.align import Scratch, make_scratch, match_bag, match_share, match_whole
-from curation.leaks.index import NEIGHBOURS, RUN_WORDS, SEED_WORDS, SUPPORT_BITS, Index
-from curation.leaks.lookup import Lookup, bucket, find, may_hold, run_key, sift
-from curation.leaks.sketch import BANDS, PERMUTATIONS, band_key, letters_key, sign
+from curation.leaks.align import Scratch, is_promising, make_scratch, match_bag, match_share, match_whole
+from curation.leaks.index import RUN_WORDS, Index
+from curation.leaks.lookup import (
+    AHEAD,
+    Lookup,
+    bucket,
+    find,
+    may_hold,
+    prefetch_bucket,
+    prefetch_entries,
+    run_key,
+    sift,
+)
+from curation.leaks.seeds import SEED_WORDS, look_ahead, supported_place
+from curation.leaks.sketch import BANDS, PERMUTATIONS, band_key, is_alike, letters_key, sign
 from curation.text.jit import helper, inline, kernel
+from curation.text.minhash import EMPTY
 from curation.text.words import FIELD, PARAGRAPH, Words
 
 DETECTORS = "ngram", "minhash"
@@ -26,7 +38,7 @@ MATCH = np.dtype(
 
 _FOUND_UNTIL, _QUIET_UNTIL, _LAST_TRIED = range(3)
 _FEWEST_WORDS, _SHORT_WORDS, _SKETCH_WORDS = 2, 12, 7
-_RIVALS = 64
+_RIVALS, _EXACT = 64, 0.9995
 
 
 class _Work(NamedTuple):
@@ -47,7 +59,7 @@ def detect(index: Index, words: Words, offsets: np.ndarray) -> tuple[np.ndarray,
     count = sift(hashes, RUN_WORDS, index.runs, passed)
     runs = passed[: _shared_runs(words, passed[:count], index.runs)].copy()
 
-    hits = passed[: sift(hashes, SEED_WORDS, index.seeds, passed)]
+    hits = passed[: sift(hashes, SEED_WORDS, index.seeds.lookup, passed)]
     room = 2 * len(offsets) + 64
     while True:
         state, signatures = np.zeros((len(index.parts), 3), np.int32), np.empty((2, PERMUTATIONS), np.uint32)
@@ -85,13 +97,17 @@ def _blame(matches: np.ndarray, parts: np.ndarray) -> np.ndarray:
 @kernel
 def _shared_runs(words: Words, passed: np.ndarray, runs: Lookup) -> int:
     count = 0
-    for at in passed:
+    for number, at in enumerate(passed):
+        if number + 2 * AHEAD < len(passed):
+            prefetch_bucket(runs, run_key(words.hashes, passed[number + 2 * AHEAD], RUN_WORDS))
+            prefetch_entries(runs, run_key(words.hashes, passed[number + AHEAD], RUN_WORDS))
         place = find(runs, run_key(words.hashes, at, RUN_WORDS))
-        for following in range(at + 1, at + RUN_WORDS):
-            place = -1 if words.flags[following] & FIELD else place
         if place >= 0:
+            between = 0
+            for following in range(RUN_WORDS - 1):
+                between |= words.flags[np.uint64(at + 1 + following)]
             passed[count] = place
-            count += 1
+            count += not between & FIELD
     return count
 
 
@@ -106,37 +122,27 @@ def _record(work: _Work, row: int, high: int, part: int, score: float, start: in
         work.count[0] += 1
 
 
-@inline
-def _support(ours: np.ndarray, i: int, theirs: np.ndarray, j: int, low: int, high: int) -> int:
-    """How many of the words around a seed are in the row too, at most one place off."""
-    agreeing = 0
-    for offset in range(-NEIGHBOURS, SEED_WORDS + NEIGHBOURS):
-        if 0 <= i + offset < len(ours):
-            word, at = ours[np.uint64(i + offset)], j + offset
-            first, middle, last = max(at - 1, low), max(at, low), max(at + 1, low)
-            agreeing += (
-                (word == theirs[np.uint64(min(first, high - 1))])
-                | (word == theirs[np.uint64(min(middle, high - 1))])
-                | (word == theirs[np.uint64(min(last, high - 1))])
-            )
-    return agreeing - SEED_WORDS
-
-
-@inline
-def _follow_seed(index: Index, i: int, words: Words, j: int, row: int, low: int, high: int, work: _Work) -> None:
+@helper
+def _follow_seed(
+    index: Index, i: int, words: Words, j: int, row: int, low: int, high: int, work: _Work
+) -> tuple[int, int]:
+    """Verify the part that word i is in. Returns the stretch that is an exact copy of it, where no rival can win."""
     number = np.int64(index.part_of[i])
     if j < work.state[number, _FOUND_UNTIL] or j < work.state[number, _QUIET_UNTIL]:
-        return
-    part = index.parts[number]
+        return 0, 0
+    item, weights, part = index.words, index.weights, index.parts[number]
     if part.whole:
-        score, start, end = match_whole(index.words, index.weights, part, i, words, j, low, high, work.scratch)
-    else:
+        score, start, end = match_whole(item, weights, part, i, words, j, low, high, work.scratch)
+    elif is_promising(item, weights, part, i, words, j, low, high, work.scratch):
         size = part.end - part.start
         # The window holds any copy whose seeds fall in the quiet stretch.
         work.state[number, _QUIET_UNTIL] = min(j + size // 2, high)
         first, last = max(low, j - size * 5 // 4 - 4), min(high, j + size * 7 // 4 + 4)
-        score, start, end = match_share(index.words, index.weights, part, words, first, last, work.scratch)
+        score, start, end = match_share(item, weights, part, words, first, last, work.scratch)
+    else:
+        return 0, 0
     _record(work, row, high, number, score, start, end, 0)
+    return (start, end) if score > _EXACT and start <= j and not part.stock else (0, 0)
 
 
 @helper
@@ -156,13 +162,16 @@ def _match_passage(
     if not _SKETCH_WORDS <= end - start <= 2 * index.longest:
         return
     for band in range(BANDS):
+        prefetch_bucket(index.bands, band_key(signature, band))
+    for band in range(BANDS):
         key = band_key(signature, band)
         for entry in bucket(index.bands, key) if may_hold(index.bands, key) else range(np.int64(0)):
             number = index.bands.entries[entry, 1]
-            if index.bands.entries[entry, 0] != np.int64(key) or start < state[number, _FOUND_UNTIL]:
+            if index.bands.entries[entry, 0] != np.int64(key) or not is_alike(signature, index.digests[number]):
                 continue
             part, stamp = index.parts[number], start + end
-            if state[number, _LAST_TRIED] == stamp or not 0.5 <= (end - start) / (part.end - part.start) <= 2:
+            is_new = start >= state[number, _FOUND_UNTIL] and state[number, _LAST_TRIED] != stamp
+            if not (is_new and 0.5 <= (end - start) / (part.end - part.start) <= 2):
                 continue
             state[number, _LAST_TRIED] = stamp
             score, _, _ = match_share(item, weights, part, words, start, end, scratch)
@@ -170,35 +179,57 @@ def _match_passage(
             _record(work, row, high, number, score, start, end, 1)
 
 
+@inline
+def _may_match(wholes: Lookup, bands: Lookup, words: Words, start: int, end: int, signature: np.ndarray) -> bool:
+    passes = _FEWEST_WORDS <= end - start <= _SHORT_WORDS and may_hold(wholes, letters_key(words, start, end))
+    if end - start >= _SKETCH_WORDS:
+        for band in range(BANDS):
+            passes |= may_hold(bands, band_key(signature, band))
+    return passes
+
+
 @kernel
 def _detect(index: Index, words: Words, offsets: np.ndarray, hits: np.ndarray, work: _Work) -> None:
-    seeds, paragraph, field = index.seeds, work.signatures[0], work.signatures[1]
+    seeds, hashes, paragraph, field = index.seeds, words.hashes, work.signatures[0], work.signatures[1]
     hit = 0
     for row in range(len(offsets) - 1):
         low, high = offsets[row], offsets[row + 1]
+        copied_from = copied_until = low
         while hit < len(hits) and hits[hit] < high:
             j = np.int64(hits[hit])
             hit += 1
-            key = run_key(words.hashes, j, SEED_WORDS)
-            for entry in bucket(seeds, key):
-                if seeds.entries[entry, 0] == np.int64(key) and j + SEED_WORDS <= high:
-                    i, needed = divmod(seeds.entries[entry, 1], 1 << SUPPORT_BITS)
-                    if _support(index.words.hashes, i, words.hashes, j, low, high) >= needed:
-                        _follow_seed(index, i, words, j, row, low, high, work)
+            if j + SEED_WORDS > high or j + SEED_WORDS <= copied_until:
+                continue
+            look_ahead(seeds, hashes, hits, hit)
+            key = run_key(hashes, j, SEED_WORDS)
+            for entry in bucket(seeds.lookup, key):
+                if seeds.lookup.entries[entry, 0] == np.int64(key):
+                    i = supported_place(seeds, entry, hashes, j, low, high)
+                    if i >= 0:
+                        first, last = _follow_seed(index, i, words, j, row, low, high, work)
+                        if last > copied_until:
+                            copied_from, copied_until = first, last
 
         start = field_start = low
-        for end in range(low + 1, high + 1):
-            flags = words.flags[np.uint64(end)]
-            if not flags & PARAGRAPH:
-                continue
-            if end - start >= _SKETCH_WORDS or start > field_start or not flags & FIELD:
-                sign(words, start, end, index.permutations, paragraph)
+        while start < high:
+            end = _paragraph_end(words.flags, start)
+            ends_field = words.flags[end] & FIELD > 0
+            if end - start >= _SKETCH_WORDS or start > field_start or not ends_field:
+                sign(words, start, end, paragraph)
+                is_first = np.uint32(EMPTY * (start == field_start))
                 for place in range(PERMUTATIONS):
-                    field[place] = paragraph[place] if start == field_start else min(field[place], paragraph[place])
-            if end - start >= _FEWEST_WORDS:
-                _match_passage(index, words, start, end, paragraph, row, high, work)
-            if flags & FIELD:
-                if field_start < start:
-                    _match_passage(index, words, field_start, end, field, row, high, work)
-                field_start = end
-            start = end
+                    field[place] = min(field[place] | is_first, paragraph[place])
+            for whole_field in range(1 + (ends_field and field_start < start)):
+                first, signature = (field_start, field) if whole_field else (start, paragraph)
+                is_copy = copied_from <= first and end <= copied_until
+                if not is_copy and _may_match(index.wholes, index.bands, words, first, end, signature):
+                    _match_passage(index, words, first, end, signature, row, high, work)
+            start, field_start = end, end if ends_field else field_start
+
+
+@inline
+def _paragraph_end(flags: np.ndarray, start: int) -> int:
+    end = start + 1
+    while not flags[np.uint64(end)] & PARAGRAPH:
+        end += 1
+    return end

@@ -10,6 +10,7 @@ import numpy as np
 
 from curation.text.escapes import unicode_escape
 from curation.text.jit import helper, inline, kernel
+from curation.text.vectors import WINDOW, between, copy_window, lowest_bit
 from curation.text.words import FIELD_END, ROW_END
 from sources.lines import MAX_DEPTH
 
@@ -54,7 +55,7 @@ class Extracted(NamedTuple):
 
 def extract(data: bytes, fields: Sequence[str] = ()) -> Extracted:
     """`data` ends in a newline. With no `fields`, all of a row is read, but of a decision only what a model sees."""
-    text = np.empty(len(data) * 3 // 2 + 16, np.uint8)
+    text = np.empty(len(data) * 3 // 2 + 2 * WINDOW, np.uint8)
     wanted, seen = np.array([_path_hash(field) for field in fields], np.int64), np.zeros(len(fields), bool)
     stack = np.empty((MAX_DEPTH + 1, 3), np.int64)
     size, rows, lines, textless, fault, at = _extract(np.frombuffer(data, np.uint8), wanted, seen, stack, text)
@@ -114,6 +115,13 @@ def _string(data: np.ndarray, at: int, text: np.ndarray, size: int) -> tuple[int
     """Copy the string that opens at `at`, unescaped. Returns the new positions, the first -1 on a fault."""
     at += 1
     while True:
+        while at + WINDOW < len(data):
+            copy_window(data, at, text, size)
+            marks = between(data, at, _QUOTE, _QUOTE) | between(data, at, _BACKSLASH, _BACKSLASH)
+            length = lowest_bit(marks | ~between(data, at, 32, 127))
+            at, size = at + length, size + length
+            if length < WINDOW:
+                break
         byte = data[np.uint64(at)]
         while _ORDINARY[byte]:
             text[np.uint64(size)] = byte
@@ -182,7 +190,7 @@ def _row(
                 keep &= not as_decision or name == _STATE or question_depth > 0
             elif depth == question_depth:
                 has |= _HAS_INSTRUCTIONS * (name == _INSTRUCTIONS)
-                keep &= not as_decision or name == _INSTRUCTIONS or name == _CRITERIA  # noqa: SIM109
+                keep &= not as_decision or name in (_INSTRUCTIONS, _CRITERIA)
             if keep and (depth > 1 or is_text):
                 text[end], size = FIELD_END, end + 1
             for field in range(len(wanted)):
@@ -190,7 +198,7 @@ def _row(
                     keep, seen[field], has = True, True, has | _HAS_FIELD
 
         opener, end = data[at], size
-        if opener == _OBJECT or opener == _ARRAY:  # noqa: SIM109
+        if opener in (_OBJECT, _ARRAY):
             if depth == MAX_DEPTH:
                 return -1, size, has
             depth, at = depth + 1, _skip_space(data, at + 1)

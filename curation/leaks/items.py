@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from sources.benchmarks import Benchmark
 from sources.errors import CurateError
 from sources.files import format_of
-from sources.rows import read_rows
+from sources.rows import Row, read_rows
 
 
 class Role(IntEnum):
@@ -59,13 +59,18 @@ def read_items(benchmarks: Sequence[Benchmark], fields: Sequence[str] = ()) -> l
 
 
 def _read_file(path: Path, benchmark: str, fields: Sequence[str], present: set[str]) -> Iterator[Item]:
-    for row in read_rows(path, fields if format_of(path) == "csv" else ()):
+    for row in named_rows(path, fields):
         if fields:
             found = {field for field in fields if list(select(row.value, field))}
             if not found:
                 raise CurateError(f"{row.where}: {no_such_field(row.value, fields, '--benchmark-field')}")
             present |= found
         yield as_item(row.value, f"{path.name}:{row.number}", benchmark, fields)
+
+
+def named_rows(path: Path, fields: Sequence[str]) -> Iterator[Row]:
+    """In a table the fields are columns, which help to find the header. Elsewhere they are paths."""
+    return read_rows(path, fields if format_of(path) == "csv" else ())
 
 
 def no_such_field(row: Any, fields: Sequence[str], option: str) -> str:

@@ -5,8 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from curation.text.jit import inline, kernel
+from curation.text.vectors import prefetch
 
 ROLL = np.uint64(0x9E3779B97F4A7C15)
+AHEAD = 8  # How many keys ahead to ask for memory, in tables too large for the cache.
 _SPREAD = np.uint64(0xD6E8FEB86659FD93)
 _ONE, _SIX_BITS, _HALF = np.uint64(1), np.uint64(63), np.uint64(32)
 
@@ -19,16 +21,17 @@ class Lookup(NamedTuple):
     entries: np.ndarray  # Rows of (key, value).
 
 
-def run_keys(hashes: np.ndarray, size: int) -> np.ndarray:
-    """The key of the `size` words from each position. Those that pass the end of a text are meaningless."""
-    keys = np.zeros(len(hashes), np.uint64)
-    _roll(hashes, size, keys)
+def run_keys(hashes: np.ndarray, groups: np.ndarray, size: int) -> np.ndarray:
+    """The key of the `size` words from each position. Where they leave their group, a key that matches nothing."""
+    keys = np.arange(1, len(hashes) + 1, dtype=np.uint64)
+    keys *= _SPREAD
+    _roll(hashes, groups, size, keys)
     return keys
 
 
 def build_lookup(keys: np.ndarray, values: np.ndarray) -> Lookup:
     lookup = Lookup(
-        np.zeros(max(len(keys) // 4, min(len(keys), 1 << 14), 1024), np.uint64),
+        np.zeros(max(len(keys) // 5, min(len(keys), 1 << 15), 1024), np.uint64),
         np.zeros(len(keys) // 2 + 2, np.uint32),
         np.empty((len(keys), 2), np.int64),
     )
@@ -43,15 +46,19 @@ def find_all(lookup: Lookup, keys: np.ndarray) -> np.ndarray:
     return values
 
 
-def tally(keys: np.ndarray, owners: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each key: where it first occurs, how many owners have it, and whether this is its owner's first.
+def tally(keys: np.ndarray, owners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each key: how many owners have it, and whether this is its owner's first.
 
     Equal owners must be adjacent.
     """
-    first, fresh = np.empty(len(keys), np.int32), np.empty(len(keys), bool)
-    owners = owners.astype(np.int32)
-    _tally(keys, owners, np.full(2 * len(keys) + 1, -1, np.int32), owners.copy(), first, fresh)
-    return first, np.bincount(first[fresh], minlength=len(keys)).astype(np.int32)[first], fresh
+    ordered = np.sort(keys)
+    repeated = ordered[1:][ordered[1:] == ordered[:-1]]
+    repeated = repeated[np.diff(repeated, prepend=~repeated[:1]) != 0]
+    ids = find_all(build_lookup(repeated, np.arange(len(repeated))), keys)
+    counts, last, fresh = np.zeros(len(repeated) + 1, np.int32), np.full(len(repeated), -1), np.ones(len(keys), bool)
+    _count_owners(ids, np.ascontiguousarray(owners, np.int32), counts, last, fresh)
+    counts[-1] = 1
+    return counts[ids], fresh
 
 
 @inline
@@ -78,6 +85,19 @@ def bucket(lookup: Lookup, key: np.uint64) -> range:
 
 
 @inline
+def prefetch_bucket(lookup: Lookup, key: np.uint64) -> None:
+    prefetch(lookup.starts, np.int64(_place(key, len(lookup.starts) - 1)))
+
+
+@inline
+def prefetch_entries(lookup: Lookup, key: np.uint64) -> int:
+    first = np.int64(lookup.starts[_place(key, len(lookup.starts) - 1)])
+    prefetch(lookup.entries, 2 * first)
+    prefetch(lookup.entries, 2 * first + 4)
+    return first
+
+
+@inline
 def find(lookup: Lookup, key: np.uint64) -> int:
     for entry in bucket(lookup, key):
         if lookup.entries[entry, 0] == np.int64(key):
@@ -88,8 +108,8 @@ def find(lookup: Lookup, key: np.uint64) -> int:
 @inline
 def run_key(hashes: np.ndarray, start: int, size: int) -> np.uint64:
     key = np.uint64(0)
-    for at in range(start, start + size):
-        key = key * ROLL + np.uint64(hashes[np.uint64(at)])
+    for step in range(size):
+        key = key * ROLL + np.uint64(hashes[np.uint64(start + step)])
     return key
 
 
@@ -116,9 +136,10 @@ def sift(hashes: np.ndarray, size: int, lookup: Lookup, passed: np.ndarray) -> i
 
 
 @kernel
-def _roll(hashes: np.ndarray, size: int, keys: np.ndarray) -> None:
+def _roll(hashes: np.ndarray, groups: np.ndarray, size: int, keys: np.ndarray) -> None:
     for at in range(len(hashes) - size + 1):
-        keys[at] = run_key(hashes, at, size)
+        if groups[at] == groups[at + size - 1]:
+            keys[at] = run_key(hashes, at, size)
 
 
 @kernel
@@ -130,6 +151,8 @@ def _fill(keys: np.ndarray, values: np.ndarray, lookup: Lookup) -> None:
     for place in range(1, len(starts)):
         starts[place] += starts[place - 1]
     for at in range(len(keys) - 1, -1, -1):
+        prefetch_bucket(lookup, keys[max(at - 2 * AHEAD, 0)])
+        prefetch(lookup.entries, 2 * np.int64(starts[_place(keys[max(at - AHEAD, 0)], len(starts) - 1)]) - 2)
         place = _place(keys[at], len(starts) - 1)
         starts[place] -= 1
         lookup.entries[starts[place], 0] = keys[at]
@@ -143,15 +166,9 @@ def _find_all(lookup: Lookup, keys: np.ndarray, values: np.ndarray) -> None:
 
 
 @kernel
-def _tally(
-    keys: np.ndarray, owners: np.ndarray, slots: np.ndarray, last: np.ndarray, first: np.ndarray, fresh: np.ndarray
-) -> None:
-    for at in range(len(keys)):
-        slot = np.int64(_place(keys[at], len(slots)))
-        while slots[slot] >= 0 and keys[slots[slot]] != keys[at]:
-            slot = slot + 1 if slot + 1 < len(slots) else 0
-        if slots[slot] < 0:
-            slots[slot] = at
-        first[at] = slots[slot]
-        fresh[at] = first[at] == at or last[first[at]] != owners[at]
-        last[first[at]] = owners[at]
+def _count_owners(ids: np.ndarray, owners: np.ndarray, counts: np.ndarray, last: np.ndarray, fresh: np.ndarray) -> None:
+    for at in range(len(ids)):
+        if ids[at] >= 0:
+            fresh[at] = last[ids[at]] != owners[at]
+            counts[ids[at]] += fresh[at]
+            last[ids[at]] = owners[at]

@@ -8,6 +8,7 @@ import numpy as np
 from curation.leaks.items import Item, Role, sharers
 from curation.leaks.lookup import run_keys, tally
 from curation.leaks.weights import weigh
+from curation.text.jit import kernel
 from curation.text.words import ASKED, CAPITAL, LINE, NUMBER, PARAGRAPH, ROW_END, SOLO, STOP, Words, pack, split
 
 PART = np.dtype(
@@ -42,9 +43,8 @@ class Texts(NamedTuple):
     text_of: np.ndarray  # By word.
     origins: np.ndarray  # The byte at which each text starts.
 
-    def fits(self, size: int) -> np.ndarray:
-        """The positions from which `size` words lie within one text."""
-        return np.flatnonzero(self.text_of[: max(0, len(self.text_of) - size + 1)] == self.text_of[size - 1 :])
+    def run_keys(self, size: int, hashes: np.ndarray | None = None) -> np.ndarray:
+        return run_keys(self.words.hashes[:-1] if hashes is None else hashes, self.text_of, size)
 
 
 def find_parts(items: Sequence[Item]) -> tuple[Texts, np.ndarray, np.ndarray]:
@@ -59,7 +59,7 @@ def find_parts(items: Sequence[Item]) -> tuple[Texts, np.ndarray, np.ndarray]:
     core_starts, core_ends = _cores(texts, weights)
     cores = _measure(core_starts, core_ends, np.arange(len(starts)), weights, full)
     cores["stock"] = shared
-    sizes = _sums(np.where(texts.words.flags[:-1] & SOLO, 0.61, 1), core_starts, core_ends)
+    sizes = core_ends - core_starts - 0.39 * _sums(texts.words.flags[:-1] >= SOLO, core_starts, core_ends)
     long_enough = np.where(roles == Role.OTHER, cores["mass"] >= _OTHER_MASS, sizes >= _FEWEST_WORDS)
     cores = cores[np.where(shared, ends - starts >= _STOCK_WORDS, long_enough)]
 
@@ -110,10 +110,10 @@ def _boilerplate(texts: Texts, first_owner: np.ndarray, many: int) -> np.ndarray
     """The words in runs that many items share, and those of a template that many fill with names and numbers."""
     hashes, flags = texts.words.hashes[:-1], texts.words.flags[:-1]
 
+    owners = first_owner[texts.text_of]
+
     def in_common_runs(tokens: np.ndarray, size: int) -> np.ndarray:
-        places = texts.fits(size)
-        owners = first_owner[texts.text_of[places]]
-        common = places[tally(run_keys(tokens, size)[places], owners)[1] >= many]
+        common = np.flatnonzero(tally(texts.run_keys(size, tokens), owners)[0] >= many)
         covered = np.zeros(len(tokens), bool)
         for step in range(size):
             covered[common + step] = True
@@ -143,9 +143,9 @@ def _cores(texts: Texts, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _stock_edges(texts: Texts, starts: np.ndarray, ends: np.ndarray, full: np.ndarray, many: int) -> np.ndarray:
     """One part for each opening or ending that many texts have."""
     starts, ends = starts[ends > starts], ends[ends > starts]
-    totals = np.r_[np.uint64(0), np.cumsum(texts.words.hashes, dtype=np.uint64)]
-    first, counts, _ = tally(totals[ends] - totals[starts], np.arange(len(starts)))
-    chosen = np.unique(first[counts >= many])
+    keys = np.array([texts.words.hashes[start:end].sum() for start, end in zip(starts, ends, strict=True)], np.uint64)
+    _, first, counts = np.unique(keys, return_index=True, return_counts=True)
+    chosen = first[counts >= many]
     edges = _measure(starts[chosen], ends[chosen], texts.text_of[starts[chosen]], full, full)
     edges["stock"] = True
     return edges
@@ -165,6 +165,13 @@ def _measure(
 
 
 def _sums(values: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
-    totals = np.zeros(len(values) + 1)
-    np.cumsum(values, out=totals[1:])
-    return np.round(totals[ends] - totals[starts], 3)
+    totals = np.zeros(len(starts))
+    _add_up(values.astype(np.float32, copy=False), starts, ends, totals)
+    return np.round(totals, 3)
+
+
+@kernel
+def _add_up(values: np.ndarray, starts: np.ndarray, ends: np.ndarray, totals: np.ndarray) -> None:
+    for number in range(len(totals)):
+        for at in range(starts[number], ends[number]):
+            totals[number] += values[at]

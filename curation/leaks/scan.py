@@ -19,6 +19,9 @@ FINDING = np.dtype([("row", np.int64), ("part", np.int32), ("score", np.float32)
 EVERY_PASSAGE, MOST_PASSAGES = 2_000, 10_000
 _CONTEXT_WORDS, _PASSAGE_WORDS, _PASSAGE_BYTES = 8, 300, 4_000
 
+# Freeing one large block has glibc keep smaller ones from then on, instead of mapping them afresh for every block.
+np.empty(30 << 20, np.uint8)
+
 
 class Fault(NamedTuple):
     kind: int

@@ -9,11 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from curation.leaks.items import Item, Role, as_item, decision_questions
+from curation.leaks.items import Item, Role, as_item, decision_questions, named_rows
 from curation.leaks.results import LeakReport, Lookalike, Resemblance, Review
-from sources.files import format_of
 from sources.progress import Progress
-from sources.rows import read_rows
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 SIMILAR = 0.7
@@ -69,7 +67,7 @@ def _pieces(text: str) -> list[str]:
 def _rows(report: LeakReport, fields: Sequence[str]) -> Iterator[_Row]:
     for number, file in enumerate(report.files):
         path, leaking = Path(file.file), set(report.leaks.rows_in(number).tolist())
-        for row in read_rows(path, fields if format_of(path) == "csv" else ()):
+        for row in named_rows(path, fields):
             read = as_item(row.value, "", path.name, fields)
             # A decision's instructions and options repeat from row to row, and would drown its state.
             is_decision = bool(decision_questions(row.value))

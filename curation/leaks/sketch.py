@@ -1,55 +1,88 @@
 """MinHash LSH keys of a stretch of words, made the same way for items and for rows."""
 
+from collections.abc import Callable
+
 import numpy as np
+from numba.extending import overload
 
-from curation.leaks.lookup import ROLL, run_key
-from curation.text.jit import helper, inline, kernel
-from curation.text.minhash import EMPTY, update
-from curation.text.words import BASE, NUMBER, SOLO, Words
+from curation.leaks.lookup import ROLL
+from curation.text.jit import inline, kernel
+from curation.text.minhash import EMPTY, permutations, update
+from curation.text.vectors import lowest_bit
+from curation.text.words import NUMBER, POWERS, SOLO, Words
 
-BANDS, BAND_ROWS = 16, 4
-PERMUTATIONS = BANDS * BAND_ROWS
+BANDS, PERMUTATIONS = 16, 64
+_JACCARD = 0.38
+_EXACT = NUMBER | SOLO
 _SHORTEST_TOKEN = 4  # Shorter words are mostly function words, which any two texts share.
 
 
-@helper
-def sign(words: Words, start: int, end: int, permutations: np.ndarray, signature: np.ndarray) -> None:
+def _add_token(signature: np.ndarray, token: int) -> None:
+    update(signature, token, permutations(PERMUTATIONS), PERMUTATIONS)
+
+
+@overload(_add_token, jit_options={"_nrt": False, "forceinline": True})
+def _compile_add_token(signature: np.ndarray, token: int) -> Callable[[np.ndarray, int], None]:
+    """The permutations are compiled in, so that only the first run waits for datasketch and SciPy to load."""
+    drawn = permutations(PERMUTATIONS)
+
+    def add_token(signature: np.ndarray, token: int) -> None:
+        update(signature, token, drawn, PERMUTATIONS)
+
+    return add_token
+
+
+@inline
+def sign(words: Words, start: int, end: int, signature: np.ndarray) -> None:
     """A word's token is its set of letters, which swapping or doubling letters does not change."""
     for place in range(PERMUTATIONS):
         signature[place] = EMPTY
-    for at in range(np.uint64(start), np.uint64(end)):
-        exact = words.flags[at] & (NUMBER | SOLO)
-        if exact or words.lengths[at] >= _SHORTEST_TOKEN:
-            update(signature[:PERMUTATIONS], words.hashes[at] if exact else words.letters[at], permutations)
+    for first in range(start, end, 63):
+        chosen = 0  # Chosen first and then used, since a branch on each word's length cannot be predicted.
+        for at in range(np.uint64(first), np.uint64(min(first + 63, end))):
+            is_token = (words.flags[at] & _EXACT > 0) | (words.lengths[at] >= _SHORTEST_TOKEN)
+            chosen |= np.int64(is_token) << np.int64(at) - first
+        while chosen:
+            at, chosen = np.uint64(first + lowest_bit(chosen)), chosen & chosen - 1
+            token = words.hashes[at] if words.flags[at] & _EXACT else words.letters[at]
+            _add_token(signature, token)
 
 
 @inline
 def band_key(signature: np.ndarray, band: int) -> np.uint64:
-    return run_key(signature, band * BAND_ROWS, BAND_ROWS) * ROLL + np.uint64(band)
+    pairs = signature.view(np.uint64)
+    return pairs[2 * band] * ROLL + pairs[2 * band + 1]
+
+
+@inline
+def is_alike(signature: np.ndarray, digest: np.ndarray) -> bool:
+    """Whether the estimate of Jaccard similarity is high enough to compare the words. A digest has a byte a value."""
+    agreeing = 0
+    for place in range(PERMUTATIONS):
+        agreeing += np.uint8(signature[place] >> 8) == digest[place]
+    return agreeing >= _JACCARD * PERMUTATIONS
 
 
 @inline
 def letters_key(words: Words, start: int, end: int) -> np.uint64:
     """A key for the letters alone, wherever the spaces fall."""
     joined, length = np.int64(0), np.int64(0)
-    for at in range(start, end):
-        for _ in range(words.lengths[at]):
-            joined *= BASE
-        joined += words.hashes[at]
+    for at in range(np.uint64(start), np.uint64(end)):
+        joined = joined * POWERS[words.lengths[at]] + words.hashes[at]
         length += words.lengths[at]
     return np.uint64(np.uint32(joined)) * ROLL + np.uint64(length)
 
 
 @kernel
-def part_keys(
-    words: Words, parts: np.ndarray, permutations: np.ndarray, signature: np.ndarray, keys: np.ndarray
-) -> None:
-    """For a whole part its letters' key, in column 0. For any other, a key for each band."""
+def part_keys(words: Words, parts: np.ndarray, signature: np.ndarray, keys: np.ndarray, digests: np.ndarray) -> None:
+    """For a whole part its letters' key, in column 0. For any other, a key for each band, and a digest."""
     for number in range(len(parts)):
         part = parts[number]
         if part.whole:
             keys[number, 0] = letters_key(words, part.start, part.end)
         else:
-            sign(words, part.start, part.end, permutations, signature)
+            sign(words, part.start, part.end, signature)
             for band in range(BANDS):
                 keys[number, band] = band_key(signature, band)
+            for place in range(PERMUTATIONS):
+                digests[number, place] = signature[place] >> 8

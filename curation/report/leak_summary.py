@@ -29,6 +29,8 @@ def notes(report: LeakReport) -> list[str]:
         lines.append(f"Too short to check: {counted(len(report.unchecked), 'item')} ({_some(report.unchecked)}).")
     if textless := sum(file.rows_without_text for file in report.files):
         lines.append(f"Without any text: {counted(textless, 'row')}.")
+    if empty := [file.file for file in report.files if not file.rows]:
+        lines.append(f"Empty: {_some(empty)}.")
     if report.not_read:
         lines.append(f"Not read, being in no data format: {_some(report.not_read)}.")
     return lines

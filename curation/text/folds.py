@@ -74,7 +74,7 @@ def _entry(char: str, shapes: dict[str, str]) -> int:
     bare = _bare(char)
     letters = "".join(filter(str.isalnum, bare))
     if not letters or char in "ʼʻʹ":
-        kind = ASKS if set(bare) & set("?؟") else STOP if set(bare) & set('.!:"“”«»。।۔「」|') else GAP
+        kind = ASKS if set(bare) & set("?؟") else STOP if set(bare) & set('.!:|"“”«»。।۔「」') else GAP
         return kind << KIND_SHIFT
     if unicodedata.name(letters[0], "").startswith(_UNSPACED) and not letters.isdecimal():
         return SOLO << KIND_SHIFT | ord(letters[0])

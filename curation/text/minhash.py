@@ -1,7 +1,6 @@
 """datasketch's MinHash signatures, computed in bulk: bit for bit what `MinHash(hashfunc=int)` would hold."""
 
 from functools import cache
-from typing import Any
 
 import numpy as np
 
@@ -38,19 +37,12 @@ def signatures(tokens: np.ndarray, offsets: np.ndarray, num_perm: int = 128) -> 
     return result
 
 
-def as_minhash(signature: np.ndarray) -> Any:
-    """A row of `signatures` as a `datasketch.LeanMinHash`, for `MinHashLSH` and `jaccard`."""
-    from datasketch import LeanMinHash
-
-    return LeanMinHash(seed=_SEED, hashvalues=signature, scheme=_SCHEME)
-
-
 @inline
-def update(signature: np.ndarray, token: int, permuting: np.ndarray) -> None:
+def update(signature: np.ndarray, token: int, permuting: np.ndarray, size: int) -> None:
     mixed = np.uint32((token ^ token >> 16) * 0x85EBCA6B)
     mixed = np.uint32((mixed ^ mixed >> 13) * 0xC2B2AE35)
     mixed = np.uint32(mixed ^ mixed >> 16)
-    for place in range(len(signature)):
+    for place in range(size):
         signature[place] = min(signature[place], np.uint32(permuting[0, place] * mixed + permuting[1, place]))
 
 
@@ -58,4 +50,4 @@ def update(signature: np.ndarray, token: int, permuting: np.ndarray) -> None:
 def _sign(tokens: np.ndarray, offsets: np.ndarray, permuting: np.ndarray, result: np.ndarray) -> None:
     for row in range(len(result)):
         for at in range(offsets[row], offsets[row + 1]):
-            update(result[row], tokens[at], permuting)
+            update(result[row], tokens[at], permuting, result.shape[1])

@@ -9,6 +9,7 @@ from curation.text import folds as table
 from curation.text.escapes import next_char
 from curation.text.folds import Folds
 from curation.text.jit import inline, kernel
+from curation.text.vectors import LANES, WINDOW, between, hash_word, lowest_bit
 
 # Neither byte occurs in UTF-8.
 FIELD_END, ROW_END = 0xFE, 0xFF
@@ -20,6 +21,9 @@ FIELD, PARAGRAPH, STOP, ASKED, LINE = 1, 2, 4, 8, 16
 CAPITAL, NUMBER, SOLO = 32, 64, 128
 
 _FIELD_GAP = FIELD | PARAGRAPH | STOP
+POWERS = np.array([pow(BASE, length, 1 << 32) for length in range(256)], np.uint32)
+# From LANES * n, the powers of BASE by which the letters of a word of n are multiplied.
+_FACTORS = np.array([POWERS[n - 1 - at] if at < n else 0 for n in range(LANES + 1) for at in range(LANES)], np.uint32)
 _CHAR = (1 << table.CHAR_BITS) - 1
 
 
@@ -73,18 +77,66 @@ def _store(words: Words, index: int, hashed: int, letters: int, length: int, fla
     words.starts[place] = start
 
 
+@inline
+def _gap_flags(flags: int, gap: int, stops: int, asks: int, newlines: int) -> int:
+    marks, newlines = (stops | newlines) & gap, newlines & gap
+    after_a_mark = newlines & (marks - 1 | -np.int64(flags & (LINE | STOP) != 0))
+    flags |= STOP * (stops & gap != 0) | ASKED * (asks & gap != 0) | LINE * (newlines != 0)
+    return flags | PARAGRAPH * (after_a_mark != 0)
+
+
+@inline
+def _split_window(text: np.ndarray, at: int, flags: int, words: Words, count: int) -> tuple[int, int, int, bool]:
+    """Split the plain ASCII at the start of a window as `_split` would, but without a branch on each word's length.
+
+    Returns the position, flags and count after it, and whether something that is not plain stopped it.
+    """
+    lower = between(text, at, 97, 122) | between(text, at, 48, 57)
+    letter, newlines, asks = lower | between(text, at, 65, 90), between(text, at, 10, 10), between(text, at, 63, 63)
+    stops = asks | between(text, at, 33, 34) | between(text, at, 58, 58) | between(text, at, 124, 124)
+    stops |= between(text, at, 46, 46) & ~(lower >> 1)
+    unusual = ~(between(text, at, 32, 126) | newlines)
+    unusual |= between(text, at, 37, 38) | between(text, at, 60, 60) | between(text, at, 92, 92)
+    too_long = letter
+    for shift in (1, 2, 4, 8, 1):
+        too_long &= too_long << shift
+    blocked = unusual | too_long
+    plain = (1 << lowest_bit(blocked | 1 << WINDOW - 2)) - 1
+
+    starts, ends, ahead = letter & ~(letter << 1), ~letter & letter << 1 & plain, np.int64(-1)
+    while ends:
+        start, end = lowest_bit(starts), lowest_bit(ends)
+        flags = _gap_flags(flags, ahead & (starts - 1) & ~starts, stops, asks, newlines)
+        first = text[np.uint64(at + start)]
+        hashed, letters = hash_word(text, at + start, _FACTORS, (end - start) * LANES)
+        _store(words, count, hashed, letters, end - start, flags | _kind_of(first), at + start)
+        count, flags, ahead = count + 1, 0, -1 << end
+        starts, ends = starts & starts - 1, ends & ends - 1
+    done = lowest_bit(starts | ~plain)
+    return at + done, _gap_flags(flags, ahead & (1 << done) - 1, stops, asks, newlines), count, blocked != 0
+
+
+@inline
+def _kind_of(first: int) -> int:
+    return NUMBER * (first < 65) | CAPITAL * (first >> 5 == 2)
+
+
 @kernel
 def _split(text: np.ndarray, folds: Folds, words: Words, offsets: np.ndarray) -> int:
     plain = folds.plain
     at = count = row = start = hashed = letters = length = np.int64(0)
     flags = np.int64(_FIELD_GAP)
     while at < len(text):
+        if not length and text[np.uint64(at)] < 0x80 and at + WINDOW + LANES < len(text):
+            at, flags, count, blocked = _split_window(text, at, flags, words, count)
+            if not blocked:
+                continue
         byte = text[np.uint64(at)]
         char = np.int64(plain[byte])
         if char:
             if not length:
                 start = at
-                flags |= NUMBER * (byte < 65) | CAPITAL * (byte >> 5 == 2)
+                flags |= _kind_of(byte)
             while char:
                 hashed = hashed * BASE + char
                 letters |= 1 << (char & 31)
