@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Literal
 
 import msgspec
+import numpy as np
 
 from curation.studies.results import MixResult, Source, StudyResult
-from curation.studies.store import MARKER, RESULT, check_version
+from curation.studies.store import MARKER, RESULT, check_version, read_predictions
 from sources.errors import CurateError
 from sources.kev import iter_records
 from sources.record import Record
@@ -32,6 +33,10 @@ class FinishedStudy:
     def probes(self, mix: MixResult) -> dict[int, Path]:
         """The folder of each seed's calibrated probe."""
         return {run.seed: self.folder.parent / run.folder for run in mix.runs}
+
+    def probabilities(self, probe: Path) -> list[np.ndarray]:
+        """What a probe answered in the study, for each question of the development records."""
+        return read_predictions(probe).probabilities[: self.result.chance.development.questions]
 
     def sources(self, mix: MixResult) -> list[Source]:
         return [source for source in self.result.sources if source.name in mix.sources]

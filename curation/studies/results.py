@@ -59,7 +59,7 @@ class Source:
     """A mix as it was given, and what the leak check took out of its training rows."""
 
     name: str
-    path: str
+    path: str  # Absolute. Empty for a family that was drawn for the study.
     manifest: dict[str, Any] | None
     records: int
     removed: dict[str, int]  # By what they matched: a benchmark, or a held-out partition.

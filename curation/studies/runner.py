@@ -1,23 +1,22 @@
 """Runs: one arm and one seed each, taken from the store if they are there and trained if they are not."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import cycle
+from itertools import chain, cycle
 from pathlib import Path
 from random import Random
 from typing import Any
 
 import msgspec
 import numpy as np
-import polars as pl
 
 from curation.engines import Engine
 from curation.studies import worker
 from curation.studies.evaluation import Evaluation
 from curation.studies.options import StudyOptions
-from curation.studies.store import Store, digest
+from curation.studies.store import Store, digest, read_predictions
 from curation.studies.worker import Files, RunCard, Task, Worker
 from sources.progress import Progress
 from sources.record import Record
@@ -99,7 +98,9 @@ class Runner:
         """Each arm's runs, by seed. With `announce`, the time that they will take is reported first."""
         jobs = [[arm.job(seed) for seed in seeds] for arm in arms]
         keys = [[self._key(job) for job in each] for each in jobs]
-        wanted = {key: job for pair in zip(keys, jobs, strict=True) for key, job in zip(*pair, strict=True)}
+        wanted: dict[str, Job] = {}
+        for key, job in zip(chain(*keys), chain(*jobs), strict=True):
+            wanted.setdefault(key, job)  # Arms with the same rows share their runs.
         tasks = self._missing(wanted, evaluation)
         to_train = {task.key: task.job for task in tasks if task.trains and task.job}
         self._trained = {key: key in to_train for key in wanted} | self._trained
@@ -130,7 +131,7 @@ class Runner:
         rows = "".join(self._digests[id(record)] for record in job.records)
         return digest([self.setup.key, str(job.seed), str(job.budget), rows])
 
-    def _missing(self, wanted: "dict[str, Job] | dict[str, None]", evaluation: Evaluation) -> list[Task]:
+    def _missing(self, wanted: Mapping[str, Job | None], evaluation: Evaluation) -> list[Task]:
         store = self._store
         return [Task(key, job, store.earlier(key)) for key, job in wanted.items() if not store.has(key, evaluation.key)]
 
@@ -152,9 +153,8 @@ class Runner:
     def _read(self, key: str, seed: int, evaluation: Evaluation) -> Run:
         folder = self._store.run_folder(key, evaluation.key)
         card = msgspec.json.decode((folder / worker.CARD).read_bytes(), type=RunCard)
-        table = pl.read_parquet((folder / worker.PREDICTIONS).read_bytes(), columns=["probabilities", "cut"])
-        probabilities = [np.array(each) for each in table["probabilities"].to_list()]
-        return Run(seed, folder.relative_to(self._store.folder), card, probabilities, int(table["cut"].sum()))
+        found = read_predictions(folder)
+        return Run(seed, folder.relative_to(self._store.folder), card, found.probabilities, sum(found.cut))
 
 
 def duration(seconds: float) -> str:

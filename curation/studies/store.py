@@ -16,13 +16,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
+import numpy as np
+import polars as pl
 from filelock import FileLock, Timeout
 
 from curation.studies.results import FORMAT_VERSION
 from sources.errors import CurateError
 from sources.output import RECEIPT, sha256, whole_folder
+from trainer.results import Predictions
 
-MARKER, RESULT, REPORT = "store.json", "study.json", "report.html"
+MARKER, RESULT, REPORT, PREDICTIONS = "store.json", "study.json", "report.html", "predictions.parquet"
 
 
 class _Versioned(msgspec.Struct):
@@ -45,6 +48,12 @@ def check_version(file: Path) -> None:
         raise CurateError(f"{file} has format version {version}, and this curate reads {FORMAT_VERSION}. Upgrade it.")
 
 
+def read_predictions(run: Path) -> Predictions:
+    """A run's answers to all that it scored: development first, then test if it was read, then the benchmarks."""
+    table = pl.read_parquet((run / PREDICTIONS).read_bytes(), columns=["probabilities", "cut"])
+    return Predictions([np.array(each) for each in table["probabilities"].to_list()], table["cut"].to_list())
+
+
 @dataclass(frozen=True)
 class Store:
     folder: Path
@@ -59,7 +68,7 @@ class Store:
     def earlier(self, probe: str) -> dict[str, bytes] | None:
         """The files of a run that trained this probe for another evaluation set, if there is one."""
         folder = next(filter(_intact, sorted((self.folder / "runs" / probe).glob("[!.]*"))), None)
-        return folder and {file.name: file.read_bytes() for file in folder.glob("[!.]*")}
+        return {file.name: file.read_bytes() for file in folder.glob("[!.]*")} if folder else None
 
     def keep(self, probe: str, evaluation: str, files: dict[str, bytes]) -> None:
         target = self.run_folder(probe, evaluation)

@@ -131,5 +131,6 @@ def _check(mix: Loaded, screen: Screen) -> tuple[Loaded, Source]:
             f"Every train record of {mix.name} is also in what would be scored ({', '.join(screened.removed)}). "
             "Train on other records."
         )
-    source = Source(mix.name, mix.path, mix.manifest, len(mix.train), dict(screened.removed), screened.items)
+    path = mix.path and str(Path(mix.path).resolve())
+    source = Source(mix.name, path, mix.manifest, len(mix.train), dict(screened.removed), screened.items)
     return replace(mix, partitions=mix.partitions | {"train": screened.kept}), source

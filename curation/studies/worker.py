@@ -13,6 +13,7 @@ import msgspec
 import polars as pl
 
 from curation.studies.evaluation import Evaluation
+from curation.studies.store import PREDICTIONS
 from sources.progress import Progress, silent
 from trainer.results import Training
 from trainer.settings import Job, Setup
@@ -20,7 +21,7 @@ from trainer.settings import Job, Setup
 if TYPE_CHECKING:
     from trainer.probe import Probe
 
-CARD, PREDICTIONS = "run.json", "predictions.parquet"
+CARD = "run.json"
 
 Files = dict[str, bytes]
 

@@ -1,0 +1,79 @@
+"""The reference experiment's open question: is it TREC or policy that helps, and do the skill families?
+
+    python benchmarks/study_reference.py [--budget QUESTIONS | --epochs N] [--eval-size QUESTIONS] [--model M]
+
+Set CURATE_DATA_DIR and CURATE_BENCHMARK to run it offline. It prints Markdown, and resumes if it is stopped.
+"""
+
+import argparse
+from pathlib import Path
+
+from curation.build.build import build_mix
+from curation.build.card import markdown_table
+from curation.build.recipe import make_recipe
+from curation.cli.terminal import progress
+from curation.report import study_words as words
+from curation.studies.compare import train_probe
+from curation.studies.results import StudyResult
+
+MIXES = {
+    "8k": ("8k", ""),
+    "plus-trec": ("8k", "trec"),
+    "plus-policy": ("8k", "policy"),
+    "plus-both": ("9.9k", ""),
+    "skills": ("skills", ""),
+}
+
+
+def scores(result: StudyResult) -> str:
+    rows = [
+        [
+            row.name,
+            f"{row.development.accuracy:.1%}",
+            f"{row.development.nll:.3f}",
+            *(f"{row.by_family[family].accuracy:.1%}" for family in ("trec", "policy")),
+            *map(words.benchmark, row.benchmarks.values()),
+        ]
+        for row in (result.chance, result.untrained, *result.mixes)
+    ]
+    return markdown_table(["Mix", "Accuracy", "Log-loss", "On trec", "On policy", *result.chance.benchmarks], rows)
+
+
+def differences(result: StudyResult) -> str:
+    columns = {
+        "Log-loss, all families": ("nll", "development"),
+        "On families that both trained on": ("nll", "trained by both"),
+        "On families that neither did": ("nll", "trained by neither"),
+    } | {f"{name} accuracy, points": ("accuracy", name) for name in result.chance.benchmarks}
+    cells = {
+        (each.candidate, each.metric, each.on): f"{words.effect(each)}, {each.verdict}"
+        for each in (*result.comparisons, *result.effects, *result.benchmark_effects)
+    }
+    rows = [[mix.name, *(cells.get((mix.name, *on), "") for on in columns.values())] for mix in result.mixes[1:]]
+    return markdown_table([f"Against {result.mixes[0].name}", *columns], rows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--budget", type=int, help="Default: 2400.")
+    parser.add_argument("--epochs", type=float)
+    parser.add_argument("--eval-size", type=int, default=90)
+    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--model")
+    parser.add_argument("--out", type=Path, default=Path("curated/reference"))
+    options = vars(parser.parse_args())
+    out = options.pop("out")
+    if not (options["budget"] or options["epochs"]):
+        options["budget"] = 2400
+    with progress() as report:
+        for name, (preset, added) in MIXES.items():
+            build_mix(make_recipe(added, preset=preset), out / name, progress=report)
+        result = train_probe([out / name for name in MIXES], out=out / "study", progress=report, **options)
+
+    setting = " ".join([words.probe(result), words.evaluation(result), *result.notes, *words.caveats(result)])
+    verdicts = "\n".join(f"- {finding.text}" for finding in words.findings(result))
+    print(setting, scores(result), differences(result), verdicts, words.power(result) or "", sep="\n\n")
+
+
+if __name__ == "__main__":
+    main()
