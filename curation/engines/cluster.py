@@ -3,9 +3,10 @@
 import logging
 import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from importlib.util import find_spec
 from typing import Any, TypeVar
+from unittest.mock import patch
 
 from sources.errors import CurateError
 
@@ -19,23 +20,33 @@ def connect() -> Iterator["RayEngine"]:
     if not find_spec("ray"):
         raise CurateError("--engine ray needs Ray. Install it with: pip install 'decision-curate[ray]'")
     address = os.environ.get("RAY_ADDRESS") or "local"
-    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
-    if address == "local":
-        os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # On any system, this keeps Ray to loopback.
-    import ray
+    with on_loopback() if address == "local" else nullcontext():
+        import ray
 
-    if ray.is_initialized():  # The caller's own connection, which is theirs to close.
-        yield RayEngine(ray)
-        return
-    settings = {"include_dashboard": False, "_node_ip_address": "127.0.0.1"} if address == "local" else {}
-    try:
-        ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **settings)
-    except (ConnectionError, ValueError) as error:
-        raise CurateError(f"Could not reach Ray at {address} ({error}). Check RAY_ADDRESS.") from None
+        was_connected = ray.is_initialized()  # If so it is the caller's connection, and theirs to close.
+        try:
+            if not was_connected:
+                ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+        except (ConnectionError, ValueError) as error:
+            raise CurateError(f"Could not reach Ray at {address} ({error}). Check RAY_ADDRESS.") from None
     try:
         yield RayEngine(ray)
     finally:
-        ray.shutdown()
+        if not was_connected:
+            ray.shutdown()
+
+
+@contextmanager
+def on_loopback() -> Iterator[None]:
+    """A Ray that is started in this block listens on loopback alone, and calls nobody."""
+    # Despite its name, the second setting keeps Ray to loopback on any system.
+    with patch.dict(os.environ, RAY_USAGE_STATS_ENABLED="0", RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0"):
+        from ray._private import node, ray_constants
+
+        # Even with reporting and the dashboard off, Ray's API server asks the clouds' metadata addresses where it
+        # is running. Nothing here needs that server, and no setting leaves it out.
+        with patch.object(node.Node, "start_api_server"), patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False):
+            yield
 
 
 def _run(function: Callable[..., Result], task: Any, *shared: Any) -> Result:
