@@ -18,7 +18,7 @@ from sources.errors import CurateError
 from sources.offline import PATIENCE
 from sources.output import sha256
 
-_LOCAL = "sha256:"
+LOCAL = "sha256:"
 _FILES = ["*.json", "*.safetensors", "*.txt", "*.model"]
 
 
@@ -30,7 +30,7 @@ def identify(model: str) -> tuple[str, str]:
             raise CurateError(f"{folder} is not a model folder: it needs config.json and weights as .safetensors.")
         files = sorted(path for pattern in _FILES for path in folder.glob(pattern))
         listing = "".join(f"{path.name} {sha256(path)}\n" for path in files)
-        return str(folder.resolve()), _LOCAL + hashlib.sha256(listing.encode()).hexdigest()
+        return str(folder.resolve()), LOCAL + hashlib.sha256(listing.encode()).hexdigest()
     with _fetching(model):
         # The cached commit comes first, so that a study resumes on the weights that it began with.
         config = try_to_load_from_cache(model, "config.json")
@@ -43,7 +43,7 @@ def identify(model: str) -> tuple[str, str]:
 def read_config(model: str, weights: str) -> PreTrainedConfig:
     """The configuration of the text model, out of its multimodal wrapping if it has one."""
     with _fetching(model):
-        file = model if weights.startswith(_LOCAL) else hf_hub_download(model, "config.json", revision=weights)
+        file = model if weights.startswith(LOCAL) else hf_hub_download(model, "config.json", revision=weights)
     with _reading(model):
         config = AutoConfig.from_pretrained(file, trust_remote_code=False)
     known = MODEL_FOR_CAUSAL_LM_MAPPING_NAMES.keys() | MODEL_FOR_MASKED_LM_MAPPING_NAMES.keys()
@@ -70,7 +70,7 @@ def window(config: PreTrainedConfig) -> int | None:
 
 def locate(model: str, weights: str) -> Path:
     """The folder that holds exactly those weights, downloaded if need be."""
-    if weights.startswith(_LOCAL):
+    if weights.startswith(LOCAL):
         if not Path(model).is_dir() or identify(model)[1] != weights:
             raise CurateError(f"The model at {model} is gone or has changed. Put it back, or train again.")
         return Path(model)
@@ -108,7 +108,7 @@ def load_model(
 
     With `state` the weights come from it, and only the configuration from the folder.
     """
-    config = cut(read_config(str(folder), _LOCAL), layers)
+    config = cut(read_config(str(folder), LOCAL), layers)
     source = {"use_safetensors": True} if state is None else {"state_dict": state}
     with _reading(str(folder)):
         model, report = MODEL_MAPPING[type(config)].from_pretrained(

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import msgspec
 from safetensors import SafetensorError
@@ -31,7 +31,7 @@ class Card(_Versioned):
 
     setup: Setup
     training: Training
-    temperatures: dict[Literal["noul", "choice", "score"], Annotated[float, msgspec.Meta(gt=0)]]
+    temperatures: dict[str, Annotated[float, msgspec.Meta(gt=0)]]
     sha256: str
 
 
@@ -70,7 +70,8 @@ def read_card(folder: Path) -> Card:
         raise CurateError(f"{folder} is not a probe: it has no {CARD}.") from None
     except msgspec.DecodeError as error:
         raise CurateError(f"{folder / CARD} is damaged ({error}). Train the probe again.") from None
-    if card.setup.head not in HEADS or card.setup.precision not in PRECISIONS or len(card.temperatures) < 3:
+    known = card.setup.head in HEADS and card.setup.precision in PRECISIONS
+    if not known or set(card.temperatures) != set(UNCALIBRATED):
         raise CurateError(f"{folder / CARD} is damaged (its head, precision or temperatures). Train the probe again.")
     if card.setup.recipe != RECIPE:
         raise CurateError(f"{folder} holds a probe from another version of curate's recipe. Train it again.")

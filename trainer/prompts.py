@@ -57,8 +57,9 @@ class Prompter:
         self._shortened: set[str] = set()
         self._ids: dict[int, int] = {}  # One object for each id, which makes the cache a quarter of the size.
         if not decoder and None not in (tokenizer.cls_token_id, tokenizer.sep_token_id):
+            separator: Tokens = (tokenizer.sep_token_id,)
             self._opening: Tokens = (tokenizer.cls_token_id,)
-            self._state_end = self._instructions_end = self._decide = (tokenizer.sep_token_id,)
+            self._state_end = self._instructions_end = self._decide = separator
             self._option_end = self._tokens(";")
         else:
             self._opening = self._tokens("State:") if tokenizer.bos_token_id is None else (tokenizer.bos_token_id,)
@@ -115,6 +116,7 @@ class Prompter:
         self._shortened.update(text for text in new if len(text) > most)
         for start in range(0, len(new), 1024):
             batch = new[start : start + 1024]
+            # Words take the space that they would have in running text; markers do not.
             spaced = [_ends(text, most) if text[:1] in "\n;" else " " + _ends(text, most) for text in batch]
             # A marker spelled out in a user's text stays text.
             encoded = self._tokenizer(spaced, add_special_tokens=False, split_special_tokens=True, verbose=False)

@@ -74,7 +74,7 @@ class Trainer:
         same = all(getattr(card.setup, name) == getattr(self.setup, name) for name in ("weights", "max_tokens"))
         if not same or {name: w.shape for name, w in weights.items()} != {name: w.shape for name, w in ours.items()}:
             raise CurateError(f"{folder} holds a probe of another model, layer, head or window. Load it by itself.")
-        return Probe(card.setup, weights, card.training, self._scorer_for, dict(card.temperatures.items()))
+        return Probe(card.setup, weights, card.training, self._scorer_for, card.temperatures)
 
     def estimate(self, jobs: Sequence[Job], scored: Sequence[Record] = ()) -> float:
         """Seconds to train the jobs and to score these records with each probe, from the pace of a few steps."""

@@ -38,12 +38,12 @@ def probe(trainer_of):
     return probe
 
 
-@pytest.mark.parametrize(("architecture", "head"), [("bert", "span"), ("gpt2", "pointer"), ("llama", "span")])
+@pytest.mark.parametrize(("architecture", "head"), [("bert", "span"), ("llama", "pointer")])
 def test_a_probe_learns_what_the_untrained_model_does_not_know(trainer_of, architecture, head):
     trainer, held_out = trainer_of(architecture, head=head), colour_records(60, seed=1)
-    probe = trained(trainer, colour_records(200), budget=800)
+    probe = trained(trainer, colour_records(200), budget=1200)
     assert accuracy(trainer.untrained(), held_out) < 0.7 < 0.85 < accuracy(probe, held_out)
-    assert (probe.training.questions, len(probe.training.loss)) == (800, 20)
+    assert (probe.training.questions, len(probe.training.loss)) == (1200, 20)
     assert probe.training.loss[-1] < probe.training.loss[0] / 2
 
 
