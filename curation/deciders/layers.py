@@ -1,0 +1,113 @@
+"""`curate depth`: which torso, and which of its layers, a head reads best."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from curation import defaults
+from curation.deciders import DEPTH_BUDGET, DEPTH_FOLDER
+from curation.deciders.profiles import DepthResult, Profile, compare_torsos, entrant, profile
+from curation.report.depth import depth_page
+from curation.studies import inputs
+from curation.studies.evaluation import Evaluation, fix_evaluation
+from curation.studies.metrics import padded
+from curation.studies.options import COMPARISON_SEEDS, EVAL_SIZE
+from curation.studies.scoreboard import Sheet
+from sources.errors import CurateError
+from sources.output import whole_folder
+from sources.progress import Progress, silent
+from sources.record import Record
+from trainer.settings import Settings, Setup, resolve
+
+MOST_LAYERS = 10
+RESULT, REPORT = "depth.json", "report.html"
+
+
+@dataclass(frozen=True)
+class _Task:
+    train: list[Record]
+    evaluation: Evaluation
+    budget: int
+    seeds: int
+
+
+def depth(
+    mix: Path | str = defaults.BUILD,
+    models: Path | str | Sequence[Path | str] = (),
+    *,
+    layers: Sequence[int] = (),
+    head: str | None = None,
+    seeds: int = COMPARISON_SEEDS,
+    budget: int = DEPTH_BUDGET,
+    eval_size: int = EVAL_SIZE,
+    max_tokens: int | None = None,
+    device: str | None = None,
+    out: Path | str = DEPTH_FOLDER,
+    progress: Progress = silent,
+) -> DepthResult:
+    """Run each frozen torso once, train heads on several of its layers, and recommend one.
+
+    By default ten evenly spaced layers are read, the last among them.
+    """
+    for flag, value in (("--seeds", seeds), ("--budget", budget), ("--eval-size", eval_size)):
+        if value < 1:
+            raise CurateError(f"{flag} must be more than 0, not {value}.")
+    (loaded,) = inputs.load_all([mix])
+    notes: list[str] = []
+    evaluation, screen = fix_evaluation([loaded], [], [], eval_size, notes)
+    train = screen.sift(loaded.train).kept
+    if not train:
+        raise CurateError(f"Every train record of {mix} is also held out. Train on other records.")
+    if removed := len(loaded.train) - len(train):
+        notes.append(f"Train records left out because they match held-out rows: {removed:,}.")
+    task = _Task(train, evaluation, min(budget, inputs.count_questions(train)), seeds)
+
+    with whole_folder(Path(out), "depth", [Path(mix)]) as folder:
+        plans = {}
+        for name in [str(models)] if isinstance(models, Path | str) else list(map(str, models)) or [""]:
+            setup = resolve(Settings(model=name or None, head=head, device=device, max_tokens=max_tokens))
+            plans[name or setup.model] = setup, _layers(setup, layers)
+        sheet = Sheet(evaluation.development, 0, by_family=True)
+        profiles = [_sweep(name, *plan, task, sheet, progress) for name, plan in plans.items()]
+        notes += [f"Cut to fit the window of {each.model}: {each.cut:,} questions." for each in profiles if each.cut]
+        best, comparisons = compare_torsos(sheet, profiles)
+        result = DepthResult(
+            mix=loaded.name,
+            report=str(Path(out, REPORT)),
+            head=setup.head,
+            seeds=seeds,
+            budget=task.budget,
+            model=best.model,
+            layer=best.recommended,
+            torsos=profiles,
+            comparisons=comparisons,
+            notes=notes,
+        )
+        (folder / RESULT).write_bytes(msgspec.json.format(msgspec.json.encode(result)) + b"\n")
+        (folder / REPORT).write_text(depth_page(result), "utf-8", errors="replace")
+    return result
+
+
+def _layers(setup: Setup, asked: Sequence[int]) -> list[int]:
+    if strays := [layer for layer in asked if not 1 <= layer <= setup.depth]:
+        raise CurateError(f"{setup.model} has no layer {strays[0]}. Choose --layers from 1 to {setup.depth}.")
+    spaced = (max(1, round(setup.depth * step / MOST_LAYERS)) for step in range(1, MOST_LAYERS + 1))
+    return sorted(set(asked or spaced))
+
+
+def _sweep(model: str, setup: Setup, layers: list[int], task: _Task, sheet: Sheet, progress: Progress) -> Profile:
+    from trainer.depth import FrozenTorso, predict, train_head
+
+    torso, held_out = FrozenTorso(setup, layers, progress), task.evaluation
+    train = torso.read_for_training(task.train, task.budget)
+    calibration = torso.read("calibration", held_out.calibration) if held_out.calibration else None
+    development = torso.read("development", held_out.development.records)
+    for done, layer in enumerate(layers, 1):
+        heads = (train_head(setup.head, train, layer, seed) for seed in range(task.seeds))
+        runs = [padded(predict(head, layer, development, calibration)) for head in heads]
+        sheet.marks[entrant(model, layer)] = sheet.key.mark(np.array(runs))
+        progress(f"Training heads on {model}", done, len(layers))
+    return profile(sheet, model, setup.depth, layers, train.cut + development.cut)

@@ -1,0 +1,88 @@
+"""What `curate depth` finds, and the rule by which it recommends a layer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from curation.studies.metrics import Metric, Scores
+from curation.studies.results import Comparison, Interval
+from curation.studies.scoreboard import Pair, Sheet
+from curation.studies.statistics import estimate
+
+FORMAT_VERSION = 1
+_COMPARED: tuple[Metric, ...] = ("nll", "accuracy")
+
+
+@dataclass(frozen=True)
+class LayerScores:
+    layer: int
+    development: Scores
+    intervals: dict[Metric, Interval]
+    by_family: dict[str, Scores]
+
+
+@dataclass(frozen=True)
+class Profile:
+    """One torso's scores by layer."""
+
+    model: str
+    depth: int
+    layers: list[LayerScores]
+    best: int  # The layer with the least log-loss.
+    recommended: int  # The lowest within one standard error of the best.
+    against_deepest: list[Comparison]  # The recommended layer less the deepest that was read, unless they are one.
+    cut: int
+
+    @property
+    def chosen(self) -> LayerScores:
+        return next(each for each in self.layers if each.layer == self.recommended)
+
+
+@dataclass(frozen=True, kw_only=True)
+class DepthResult:
+    format_version: int = FORMAT_VERSION
+    mix: str
+    report: str
+    head: str
+    seeds: int
+    budget: int
+    model: str  # With `layer`, the recommendation.
+    layer: int
+    torsos: list[Profile]
+    comparisons: list[Comparison]  # The recommended torso less each other one, each at its recommended layer.
+    notes: list[str]
+
+
+def entrant(model: str, layer: int) -> str:
+    """The name under which a sheet holds one layer's marks."""
+    return f"{model} at layer {layer}"
+
+
+def profile(sheet: Sheet, model: str, depth: int, layers: Sequence[int], cut: int) -> Profile:
+    def pair(baseline: int, candidate: int) -> Pair:
+        return Pair(model, entrant(model, baseline), entrant(model, candidate))
+
+    scores = [_layer_scores(sheet, model, layer) for layer in layers]
+    best = min(scores, key=lambda each: each.development.nll).layer
+    # Each layer less is a smaller and faster decider, so a tie goes to the lower one.
+    behind = {layer: sheet.difference(pair(best, layer), "nll") for layer in layers}
+    recommended = min(layer for layer, gap in behind.items() if gap.mean <= gap.error)
+    # The layer was picked on these questions, so the interval must hold for any that might have been.
+    among, deepest = len(_COMPARED) * (len(layers) - 1), layers[-1]
+    against = [sheet.compare(pair(deepest, recommended), each, among) for each in _COMPARED if recommended != deepest]
+    return Profile(model, depth, scores, best, recommended, against, cut)
+
+
+def compare_torsos(sheet: Sheet, profiles: Sequence[Profile]) -> tuple[Profile, list[Comparison]]:
+    """The torso with the least log-loss at its recommended layer, and how it compares with each of the others."""
+    best = min(profiles, key=lambda each: each.chosen.development.nll)
+    winner = entrant(best.model, best.recommended)
+    pairs = [Pair(best.model, entrant(each.model, each.recommended), winner) for each in profiles if each is not best]
+    among = len(_COMPARED) * len(profiles) * len(pairs) // 2
+    return best, [sheet.compare(pair, metric, among) for pair in pairs for metric in _COMPARED]
+
+
+def _layer_scores(sheet: Sheet, model: str, layer: int) -> LayerScores:
+    marks = sheet.marks[entrant(model, layer)]
+    low, high = estimate(sheet.key, marks.nll).interval()
+    intervals: dict[Metric, Interval] = {"accuracy": sheet.accuracy_interval(marks), "nll": (max(low, 0.0), high)}
+    return LayerScores(layer, sheet.key.scores(marks), intervals, sheet.split(marks, sheet.key.families))

@@ -1,0 +1,108 @@
+"""What each step of an export did: to its size, its pace, and its scores on the run's development questions."""
+
+import time
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+from typing import TYPE_CHECKING
+
+import numpy as np
+from polars.exceptions import PolarsError
+
+from curation.deciders.choice import Chosen
+from curation.studies.finished import FinishedStudy
+from curation.studies.held_out import pool
+from curation.studies.metrics import AnswerKey, Scores, padded
+from curation.studies.results import Interval
+from curation.studies.statistics import estimate
+from sources.errors import CurateError
+from sources.record import Record
+
+if TYPE_CHECKING:
+    from trainer.export.ensemble import Predictor
+
+_TIMED = 7
+_REPEATS = 4  # A GPU needs three to capture a new shape.
+
+
+@dataclass(frozen=True)
+class Shift:
+    """A score less the run's, on the same questions."""
+
+    delta: float
+    interval: Interval
+
+
+@dataclass(frozen=True)
+class Outcome:
+    development: Scores
+    by_family: dict[str, Scores]
+    accuracy: Shift
+    brier: Shift
+    changed: int  # Answers that differ from the run's.
+    largest_gap: float  # Between any probability and the run's.
+
+
+@dataclass(frozen=True)
+class Step(Outcome):
+    name: str
+    parameters: int
+    bytes: int  # Of the weights.
+    latency_ms: float
+
+
+class Yardstick:
+    """The run's development records, and the probabilities that it gave them when it was trained."""
+
+    def __init__(self, chosen: Chosen, eval_size: int | None = None) -> None:
+        every = chosen.study.records("development")
+        picked = set(map(id, every if eval_size is None else pool([every], eval_size, Counter())))
+        self.records = [record for record in every if id(record) in picked]
+        self._key = AnswerKey(self.records)
+        seeds = [_stored(chosen.study, folder, every) for folder in chosen.probes.values()]
+        wanted = (id(record) in picked for record in every for _ in record.questions)
+        self.run = [np.mean(each, axis=0) for keep, *each in zip(wanted, *seeds, strict=True) if keep]
+
+    def outcome(self, probabilities: Sequence[np.ndarray]) -> Outcome:
+        key, ours, theirs = self._key, padded(probabilities)[None], padded(self.run)[None]
+        marks, run = key.mark(ours), key.mark(theirs)
+        accuracy, brier = estimate(key, marks.accuracy, run.accuracy), estimate(key, marks.brier, run.brier)
+        return Outcome(
+            development=key.scores(marks),
+            by_family={family: key.scores(marks, key.families == family) for family in sorted(set(key.families))},
+            accuracy=Shift(accuracy.mean, accuracy.interval()),
+            brier=Shift(brier.mean, brier.interval()),
+            changed=int((ours.argmax(axis=-1) != theirs.argmax(axis=-1)).sum()),
+            largest_gap=float(np.abs(ours - theirs).max()),
+        )
+
+    def step(
+        self, name: str, size: tuple[int, int], model: "Predictor", probabilities: Sequence[np.ndarray] | None = None
+    ) -> Step:
+        outcome = self.outcome(probabilities or model.predict(self.records).probabilities)
+        return Step(**vars(outcome), name=name, parameters=size[0], bytes=size[1], latency_ms=self.latency_ms(model))
+
+    def latency_ms(self, model: "Predictor") -> float:
+        """For one question asked alone: the median over questions from short to long, each at its best."""
+        alone = [Record(record.state, {name: record.questions[name]}) for record, name in self._key.asked]
+        alone.sort(key=lambda record: sum(map(len, record.texts())))
+        timed = [alone[len(alone) * place // (_TIMED + 1)] for place in range(1, _TIMED + 1)]
+        return 1000 * median(min(_seconds(model, record) for _ in range(_REPEATS)) for record in timed)
+
+
+def _seconds(model: "Predictor", record: Record) -> float:
+    started = time.perf_counter()
+    model.predict([record])
+    return time.perf_counter() - started
+
+
+def _stored(study: FinishedStudy, probe: Path, records: Sequence[Record]) -> list[np.ndarray]:
+    try:
+        stored = study.probabilities(probe)
+    except (FileNotFoundError, PolarsError):
+        raise CurateError(f"The predictions in {probe} are missing or damaged. Run the study again.") from None
+    if list(map(len, stored)) != [len(q.options) for record in records for q in record.questions.values()]:
+        raise CurateError(f"The development records in {study.folder} have changed. Delete it and run the study again.")
+    return stored

@@ -1,0 +1,1 @@
+"""Probes as a self-contained folder: merged, cut, and perhaps trimmed and quantised."""

@@ -1,0 +1,105 @@
+"""What an export holds, and the check that it is whole. Importing this loads no torch.
+
+decider.json                           the manifest, with a hash of every file below
+tokenizer.json, tokenizer_config.json
+seed-N/config.json                     a stock `transformers` model, cut at the layer that is read
+seed-N/model.safetensors               or quantized.safetensors
+seed-N/head.safetensors
+"""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+
+from sources.errors import CurateError
+from sources.output import sha256
+from trainer.settings import HEADS, PRECISIONS, RECIPE, Setup
+
+FORMAT = "curate-decider"
+FORMAT_VERSION = 1
+MANIFEST, CONFIG, HEAD = "decider.json", "config.json", "head.safetensors"
+WEIGHTS, QUANTIZED = "model.safetensors", "quantized.safetensors"
+
+Quantization = Literal["int8", "int4"]
+Temperatures = dict[Literal["noul", "choice", "score"], Annotated[float, msgspec.Meta(gt=0)]]
+
+
+class Vocabulary(msgspec.Struct, frozen=True):
+    """The ids of a tokenizer before trimming, and those kept for each reason."""
+
+    before: int
+    alphabet: int  # Special tokens, and the bytes or characters that spell any text.
+    seen: int  # Tokens of the training rows, and the pieces that merge into them.
+    common: int  # The tokenizer's most frequent among the rest.
+
+    @property
+    def kept(self) -> int:
+        return self.alphabet + self.seen + self.common
+
+
+class Member(msgspec.Struct, frozen=True):
+    seed: int
+    temperatures: Annotated[Temperatures, msgspec.Meta(min_length=3)]
+
+    @property
+    def folder(self) -> str:
+        return f"seed-{self.seed}"
+
+
+class _Versioned(msgspec.Struct, kw_only=True):
+    format: str
+    format_version: int
+
+
+class Manifest(_Versioned, kw_only=True):
+    setup: Setup
+    members: Annotated[list[Member], msgspec.Meta(min_length=1)]
+    vocabulary: Vocabulary | None = None
+    quantization: Quantization | None = None
+    files: dict[str, str] = {}
+
+    @property
+    def weights(self) -> str:
+        return QUANTIZED if self.quantization else WEIGHTS
+
+
+def write_manifest(folder: Path, manifest: Manifest) -> None:
+    """Seal the files that are in the folder now. It is no export until this is written."""
+    files = {file.relative_to(folder).as_posix(): sha256(file) for file in sorted(folder.rglob("*")) if file.is_file()}
+    sealed = msgspec.structs.replace(manifest, files=files)
+    (folder / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(sealed)) + b"\n")
+
+
+def read_manifest(folder: Path) -> Manifest:
+    """The manifest of an export whose every file is as it was written."""
+    file = folder / MANIFEST
+    try:
+        text = file.read_bytes()
+        header = msgspec.json.decode(text, type=_Versioned)
+        if header.format != FORMAT:
+            raise CurateError(f"{file} was not written by curate. Name a folder that `curate export` wrote.")
+        if header.format_version > FORMAT_VERSION:
+            raise CurateError(
+                f"{file} has format version {header.format_version}, and this curate reads {FORMAT_VERSION}. "
+                "Upgrade curate."
+            )
+        manifest = msgspec.json.decode(text, type=Manifest)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as fault:
+        raise damaged(file, str(fault)) from None
+    if manifest.setup.recipe != RECIPE:
+        raise CurateError(f"{folder} is from another version of curate's recipe. Use that version, or train again.")
+    if manifest.setup.head not in HEADS or manifest.setup.precision not in PRECISIONS:
+        raise damaged(file, "it names an unknown head or precision")
+
+    needed = [f"{member.folder}/{name}" for member in manifest.members for name in (CONFIG, manifest.weights, HEAD)]
+    for name in dict.fromkeys([*needed, *manifest.files]):
+        if not (folder / name).is_file():
+            raise damaged(folder, f"{name} is missing")
+        if sha256(folder / name) != manifest.files.get(name):
+            raise damaged(folder, f"{name} is not the file that was exported")
+    return manifest
+
+
+def damaged(path: Path, fault: str) -> CurateError:
+    return CurateError(f"{path} is damaged: {fault}. Copy the export again, or run `curate export` again.")
