@@ -11,12 +11,12 @@ from curation.text.words import ASKED, BASE, CAPITAL, FIELD, LINE, NUMBER, PARAG
 _MISSPELT, _SWAPPED, _REPLACED = 0.9, 0.75, 0.4
 # Words of the item and of the row to step over, in the order tried, to get back in step after an edit.
 _SKIPS = np.array([(1, 1), (0, 1), (1, 0), (2, 2), (1, 2), (2, 1), (0, 2), (2, 0), (3, 3), (0, 3), (3, 0)])
-_CHAIN_WORDS, _CHAIN_MASS = 4, 2.0  # A chain with less of both is chance.
+_CHAIN_WORDS, _CHAIN_MASS = 3, 1.8  # A chain with less of either is chance.
 _EDIT_COST = 0.5  # For each break or shift. Strangers on one subject agree in fragments; a copy keeps in step.
 _PASSAGE_MASS = 40  # One chain this heavy is a leak, however long the item.
 _TRIES, _LOOK_BACK, _TRUSTED_WORDS = 8, 20, 28
 _PROMISING_SHARE, _PROMISING_MASS = 0.25, 9
-_EVIDENCE = 4.5
+_EVIDENCE, _LONGER_THAN_A_PHRASE = 4.5, 9
 _BAG_OF_ITEM, _BAG_OF_ROW, _BAG_MASS = 0.85, 0.7, 6
 
 
@@ -125,10 +125,11 @@ def match_whole(
         return 0.0, start, end
     before, after = row.flags[start], row.flags[end]
     opens = before & (STOP | PARAGRAPH) > 0 or before & item.flags[part.start] & CAPITAL > 0
-    opens |= before & LINE > 0 and after & LINE > 0
+    opens |= before & LINE > 0 and after & (LINE | STOP) == LINE
     closes = after & (STOP | PARAGRAPH) > 0 or (after & LINE > 0 and (after & (CAPITAL | SOLO) or before & LINE) > 0)
     evidence = part.full_mass + opens + closes + (closes and item.flags[part.end] & ASKED > 0)
-    if evidence < _EVIDENCE and not before & after & FIELD:
+    is_long = end - start >= _LONGER_THAN_A_PHRASE and not before & SOLO
+    if evidence < _EVIDENCE and not is_long and not before & after & FIELD:
         return 0.0, start, end
     total = 0.0
     for at in range(part.end - part.start):
@@ -190,7 +191,7 @@ def match_share(
                 mass += trial[word - part.start] * weights[word]
                 gain += max(trial[word - part.start] - credit[word - part.start], 0) * weights[word]
                 agreeing += trial[word - part.start] > _SWAPPED
-            if agreeing < _CHAIN_WORDS and (agreeing < 3 or mass < _CHAIN_MASS):
+            if agreeing < _CHAIN_WORDS or mass < _CHAIN_MASS:
                 continue
             following = max(following, j_high - 1)
             if gain <= 0:
@@ -214,7 +215,8 @@ def match_bag(item: Words, weights: np.ndarray, part: Any, row: Words, low: int,
     covered, strangers = 0.0, 0
     for j in range(low, high):
         best, credit = -1, 0.0
-        for at in range(size):
+        # Any two long texts have much the same characters, so in scripts without spaces only order can tell.
+        for at in range(0 if row.flags[j] & SOLO else size):
             if scratch.credit[at] < 1 and item.hashes[part.start + at] == row.hashes[j]:
                 best, credit = at, 1.0
                 break

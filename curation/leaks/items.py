@@ -1,5 +1,6 @@
 """A benchmark's rows as items, each with the texts by which it could leak."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
@@ -42,6 +43,9 @@ _ANSWERS = _keys(
     "answer answers label labels label_text expected target output response completion solution explanation "
     "rationale choices options criteria system source subject category"
 )
+# Where one text holds a question and then its answer or options.
+_ANSWER = re.compile(r"[\n.?!] ?(?:Answer|Solution|Options|Choices|A):|\n\(?A[.)] ")
+_LABEL = re.compile(r"^(?:Question|Problem|Q):\s*")
 
 
 def read_items(benchmarks: Sequence[Benchmark], fields: Sequence[str] = ()) -> list[Item]:
@@ -145,10 +149,11 @@ def _first(about: dict[str, Any], keys: Sequence[str]) -> str | None:
 
 def _add_fields(texts: dict[str, Role], row: dict[str, Any]) -> None:
     fields = {key: value for key, value in row.items() if key.lower() not in _UNSEEN}
-    unnamed = Role.MAIN if _MAIN.isdisjoint(map(str.lower, fields)) else Role.OTHER
+    has_named_question = any(key.lower() in _MAIN or key.lower() in _INSTRUCTIONS for key in fields)
     for key, value in fields.items():
         if isinstance(value, str | list | dict):
-            _add(texts, value, _role(key.lower(), unnamed))
+            asks = not has_named_question or (isinstance(value, str) and value.endswith("?"))
+            _add(texts, value, _role(key.lower(), Role.MAIN if asks else Role.OTHER))
 
 
 def _role(key: str, otherwise: Role) -> Role:
@@ -160,6 +165,8 @@ def _role(key: str, otherwise: Role) -> Role:
 def _add(texts: dict[str, Role], value: Any, role: Role) -> None:
     if isinstance(value, str):
         _note(texts, value, role)
+        if role != Role.OTHER and (answer := _ANSWER.search(value)):
+            _note(texts, _LABEL.sub("", value[: answer.start() + 1].strip()), Role.INSTRUCTION)
     elif isinstance(value, list) and value and all(_speaker(turn) for turn in value):
         for turn in value:
             spoken = flatten([said for key, said in turn.items() if key not in _UNSEEN])

@@ -1,0 +1,87 @@
+"""A real Ray of two nodes, on loopback."""
+
+import os
+from contextlib import suppress
+from ipaddress import ip_address
+
+import msgspec
+import polars as pl
+import psutil
+import pytest
+
+from curation.engines import open_engine
+from curation.engines.cluster import on_loopback
+from curation.leaks import leak_check, sweep
+from sources.errors import CurateError
+from tests.leaks.texts import HOST, ITEM, OTHER
+
+pytest.importorskip("ray")
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with on_loopback():
+        import ray
+        from ray.cluster_utils import Cluster
+
+        nodes = Cluster()
+        try:
+            for _ in range(2):
+                nodes.add_node(num_cpus=1, num_gpus=1)  # Ray counts GPUs without needing to see them.
+            ray.init(nodes.address, log_to_driver=False)
+            yield ray
+        finally:
+            ray.shutdown()
+            nodes.shutdown()
+
+
+@pytest.fixture
+def small_shards(monkeypatch):
+    monkeypatch.setattr(sweep, "SHARD_BYTES", range(40_000, 40_001))
+
+
+def test_tasks_reach_both_nodes_each_with_a_gpu_and_workers_are_reused(cluster):
+    def where(_):
+        return cluster.get_runtime_context().get_node_id(), os.getpid(), len(cluster.get_gpu_ids())
+
+    with open_engine("ray") as engine:
+        places = set(engine.map(where, range(40), gpus=1))
+    assert len({node for node, _, _ in places}) == len(places) == 2
+    assert {gpus for _, _, gpus in places} == {1}
+
+
+def test_it_listens_on_loopback_alone_and_has_no_api_server(cluster):
+    ours = psutil.Process().children(recursive=True)
+    hosts = [ip_address(c.laddr.ip) for each in ours for c in each.net_connections() if c.status == psutil.CONN_LISTEN]
+    assert hosts and all((getattr(host, "ipv4_mapped", None) or host).is_loopback for host in hosts)
+    assert not [each for each in ours if any(word.endswith("dashboard.py") for word in each.cmdline())]
+
+
+def test_findings_are_the_local_ones_though_workers_are_killed(cluster, small_shards, tmp_path, jsonl):
+    texts = [ITEM if n % 97 == 0 else OTHER if n % 301 == 0 else HOST for n in range(12_000)]
+    pl.DataFrame({"text": texts}).write_parquet(tmp_path / "b.parquet", row_group_size=500, compression="uncompressed")
+    data, bench = [jsonl("a.jsonl", texts), tmp_path / "b.parquet"], jsonl("bench.jsonl", [ITEM, OTHER])
+    killed = []
+
+    def kill_workers(stage, done, total):
+        if stage == "Scanning" and 0 < done < total / 2 and not killed:
+            for child in psutil.Process().children(recursive=True):
+                with suppress(psutil.NoSuchProcess):
+                    if " ".join(child.cmdline()).startswith(("ray::_run", "ray::IDLE")):
+                        child.kill()
+                        killed.append(child.pid)
+
+    local, spread = leak_check(data, bench), leak_check(data, bench, engine="ray", progress=kill_workers)
+    assert killed and len(local.leaks) == 2 * (len(texts) - texts.count(HOST))
+    assert msgspec.to_builtins(list(spread.leaks)) == msgspec.to_builtins(list(local.leaks))
+    assert (spread.files, spread.items_sharing_8_words) == (local.files, local.items_sharing_8_words)
+
+
+def test_a_workers_fault_comes_back_with_its_line(cluster, small_shards, tmp_path, jsonl):
+    data, bench = jsonl("a.jsonl", [HOST] * 2000), jsonl("bench.jsonl", [ITEM])
+    data.write_bytes(data.read_bytes() + b"{broken\n")
+    with pytest.raises(CurateError, match=r"a\.jsonl:2001: "):
+        leak_check(data, bench, engine="ray")
+    (tmp_path / "b.jsonl.gz").write_text("plain")
+    with pytest.raises(CurateError, match=r"b\.jsonl\.gz:1: the file is cut off or damaged"):
+        leak_check(tmp_path / "b.jsonl.gz", bench, engine="ray")
