@@ -22,9 +22,10 @@ from trainer.settings import Setup
 from trainer.steps import draw, show
 from trainer.torso import Torso
 
-EPOCHS, QUESTIONS_A_STEP, LEARNING_RATE = 3, 32, 1e-3
+EPOCHS, QUESTIONS_A_STEP, LEARNING_RATE = 3, 32, 3e-3
 
 _FEWEST_STEPS = 100
+_SMALLEST_SPREAD = 0.005
 _QUESTIONS_AT_ONCE = 64
 _STORED = torch.float16  # The vectors are normalised, so its range is ample.
 
@@ -105,6 +106,17 @@ class FrozenTorso:
                 "free. Lower --budget or --eval-size, or name fewer --layers."
             )
         return {layer: torch.empty(spans, width, dtype=_STORED, device=device) for layer in self._layers}
+
+
+def standardise(train: Cache, *others: Cache | None) -> None:
+    """Give each dimension a mean of 0 and a spread of 1 over the training questions, in place.
+
+    A few huge dimensions, which differ by layer, drown the rest. A probe's adapter tames them, and a head alone cannot.
+    """
+    for layer, vectors in train.vectors.items():
+        spread, mean = torch.std_mean(vectors.float(), dim=0)
+        for cache in filter(None, (train, *others)):
+            cache.vectors[layer].sub_(mean).div_(spread.clamp(min=_SMALLEST_SPREAD))
 
 
 def train_head(name: str, cache: Cache, layer: int, seed: int) -> nn.Module:

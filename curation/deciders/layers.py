@@ -99,12 +99,13 @@ def _layers(setup: Setup, asked: Sequence[int]) -> list[int]:
 
 
 def _sweep(model: str, setup: Setup, layers: list[int], task: _Task, sheet: Sheet, progress: Progress) -> Profile:
-    from trainer.depth import FrozenTorso, predict, train_head
+    from trainer.depth import FrozenTorso, predict, standardise, train_head
 
     torso, held_out = FrozenTorso(setup, layers, progress), task.evaluation
     train = torso.read_for_training(task.train, task.budget)
     calibration = torso.read("calibration", held_out.calibration) if held_out.calibration else None
     development = torso.read("development", held_out.development.records)
+    standardise(train, calibration, development)
     for done, layer in enumerate(layers, 1):
         heads = (train_head(setup.head, train, layer, seed) for seed in range(task.seeds))
         runs = [padded(predict(head, layer, development, calibration)) for head in heads]
