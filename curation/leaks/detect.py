@@ -89,7 +89,7 @@ def _blame(matches: np.ndarray, parts: np.ndarray) -> np.ndarray:
             beaten[one] |= (2 * overlap > end[one] - start[one]) & (merit[other] > merit[one])
     matches, merit, stock = matches[~beaten], merit[~beaten], stock[~beaten]
     blamed = np.where(stock, -1 - matches["part"], parts["item"][matches["part"]])
-    order = np.lexsort((-merit, blamed, matches["row"]))
+    order = np.lexsort((-merit, parts["other"][matches["part"]], blamed, matches["row"]))
     is_first = np.r_[True, (np.diff(matches["row"][order]) != 0) | (np.diff(blamed[order]) != 0)]
     return matches[np.sort(order[is_first])]
 

@@ -8,9 +8,10 @@ import numpy as np
 
 from curation.leaks.items import Item
 from curation.leaks.lookup import Lookup, build_lookup, find_all, tally
-from curation.leaks.parts import Texts, find_parts
+from curation.leaks.parts import find_parts
 from curation.leaks.seeds import Seeds, build_seeds
 from curation.leaks.sketch import BANDS, PERMUTATIONS, part_keys
+from curation.leaks.texts import Texts
 from curation.text.words import Words
 from sources.errors import CurateError
 

@@ -1,7 +1,6 @@
 """A benchmark's rows as items, each with the texts by which it could leak."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from pathlib import Path
@@ -134,10 +133,6 @@ def flatten(value: Any) -> str:
     if isinstance(value, list | tuple):
         return " | ".join(map(flatten, value))
     return "" if value is None else str(value)
-
-
-def sharers(items: Sequence[Item]) -> Counter[str]:
-    return Counter(text for item in items for text in item.texts)
 
 
 def _first(about: dict[str, Any], keys: Sequence[str]) -> str | None:

@@ -1,15 +1,15 @@
 """Which stretches of a benchmark's text are looked for, how much each word counts, and how much must be found."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from curation.leaks.items import Item, Role, sharers
-from curation.leaks.lookup import run_keys, tally
+from curation.leaks.items import Item, Role
+from curation.leaks.lookup import tally
+from curation.leaks.texts import Texts, distinct_texts
 from curation.leaks.weights import weigh
 from curation.text.jit import kernel
-from curation.text.words import ASKED, CAPITAL, LINE, NUMBER, PARAGRAPH, ROW_END, SOLO, STOP, Words, pack, split
+from curation.text.words import ASKED, CAPITAL, LINE, NUMBER, PARAGRAPH, SOLO, STOP
 
 PART = np.dtype(
     [
@@ -21,6 +21,7 @@ PART = np.dtype(
         ("full_mass", np.float32),
         ("required", np.float32),  # The mass that makes a leak.
         ("whole", np.bool_),  # Too slight to judge by a share: every word must be there.
+        ("other", np.bool_),  # Not the question or the state.
         ("stock", np.bool_),  # Shared by many items, so reported apart.
     ],
     align=True,
@@ -30,38 +31,24 @@ LEAK_SHARE = 0.6
 _FEWEST_WORDS = 3
 _WHOLE_BELOW_WORDS, _WHOLE_BELOW_MASS = 10, 4.5
 _OTHER_MASS = 8  # What an answer or an option list must weigh to be a leak by itself.
-_STOCK_RUN, _TEMPLATE_RUN, _STOCK_WORDS, _PASSAGE_WORDS = 5, 8, 6, 30
-
-
-class Texts(NamedTuple):
-    """The benchmark's distinct texts, as one run of words."""
-
-    strings: list[str]
-    owners: list[list[int]]  # The items that have each text.
-    words: Words
-    offsets: np.ndarray
-    text_of: np.ndarray  # By word.
-    origins: np.ndarray  # The byte at which each text starts.
-
-    def run_keys(self, size: int, hashes: np.ndarray | None = None) -> np.ndarray:
-        return run_keys(self.words.hashes[:-1] if hashes is None else hashes, self.text_of, size)
+_STOCK_RUN, _TEMPLATE_RUN, _STOCK_WORDS = 5, 8, 6
 
 
 def find_parts(items: Sequence[Item]) -> tuple[Texts, np.ndarray, np.ndarray]:
     """The texts, the weight of each word, and the parts in order of position."""
     many = min(5, max(3, (len(items) + 1) // 2))
-    texts, roles, shared = _distinct_texts(items, many)
+    texts = distinct_texts(items, many)
     starts, ends = texts.offsets[:-1], texts.offsets[1:]
     first_owner = np.array([owners[0] for owners in texts.owners], np.int32)
 
     full = weigh(texts.words)[:-1]
-    weights = np.where(_boilerplate(texts, first_owner, many) & ~shared[texts.text_of], np.float32(0), full)
+    weights = np.where(_boilerplate(texts, first_owner, many) & ~texts.stock[texts.text_of], np.float32(0), full)
     core_starts, core_ends = _cores(texts, weights)
     cores = _measure(core_starts, core_ends, np.arange(len(starts)), weights, full)
-    cores["stock"] = shared
+    cores["stock"], cores["other"] = texts.stock, texts.roles == Role.OTHER
     sizes = core_ends - core_starts - 0.39 * _sums(texts.words.flags[:-1] >= SOLO, core_starts, core_ends)
-    long_enough = np.where(roles == Role.OTHER, cores["mass"] >= _OTHER_MASS, sizes >= _FEWEST_WORDS)
-    cores = cores[np.where(shared, ends - starts >= _STOCK_WORDS, long_enough)]
+    long_enough = np.where(cores["other"], cores["mass"] >= _OTHER_MASS, sizes >= _FEWEST_WORDS)
+    cores = cores[np.where(texts.stock, ends - starts >= _STOCK_WORDS, long_enough)]
 
     edges = _stock_edges(texts, np.r_[starts, core_ends], np.r_[core_starts, ends], full, many)
     for start, end in zip(edges["start"], edges["end"], strict=True):
@@ -69,41 +56,6 @@ def find_parts(items: Sequence[Item]) -> tuple[Texts, np.ndarray, np.ndarray]:
     parts = np.concatenate([cores, edges], dtype=PART)
     parts["item"] = first_owner[parts["text"]]
     return texts, weights, parts[np.argsort(parts["start"])]
-
-
-def _distinct_texts(items: Sequence[Item], many: int) -> tuple[Texts, np.ndarray, np.ndarray]:
-    """With each text its role, and whether it is a stock text that many items share."""
-    counts = sharers(items)
-    owners: dict[str, list[int]] = {text: [] for text in counts}
-    roles = dict.fromkeys(counts, Role.OTHER)
-    stock = {text for text, count in counts.items() if count >= many}
-    leakable: set[str] = set()
-    for number, item in enumerate(items):
-        for text, role in item.texts.items():
-            owners[text].append(number)
-            if role < roles[text]:
-                roles[text] = role
-        if not stock.isdisjoint(item.texts):
-            _settle(item, stock, roles, leakable)
-    packed, rows = pack(counts)
-    words, offsets = split(packed, rows)
-    origins = np.r_[0, np.flatnonzero(packed == ROW_END) + 1]
-    text_of = np.repeat(np.arange(len(counts), dtype=np.int32), np.diff(offsets))
-    texts = Texts(list(counts), list(owners.values()), words, offsets, text_of, origins)
-    stock -= leakable
-    return texts, np.array(list(roles.values()), int), np.array([text in stock for text in counts], bool)
-
-
-def _settle(item: Item, stock: set[str], roles: dict[str, Role], leakable: set[str]) -> None:
-    """Decide what identifies an item, some of whose texts many others have too."""
-    asked = [text for text, role in item.texts.items() if role != Role.OTHER]
-    own = max((text for text in item.texts if text not in stock), key=len, default="")
-    for text in asked:
-        # A passage with many questions on it, or an item that is simply repeated.
-        if text in stock and (len(own) < 12 or (item.texts[text] == Role.MAIN and len(text) >= 6 * _PASSAGE_WORDS)):
-            leakable.update([text] if item.texts[text] == Role.MAIN or len(asked) == 1 else [])
-    if own and stock.issuperset(asked) and leakable.isdisjoint(asked):
-        roles[own] = Role.MAIN
 
 
 def _boilerplate(texts: Texts, first_owner: np.ndarray, many: int) -> np.ndarray:

@@ -27,7 +27,7 @@ class Passage(msgspec.Struct):
 
 
 def side_by_side(row: bytes, item: str, in_any_order: bool) -> tuple[Passage, Passage]:
-    row = row.rstrip(bytes([FIELD_END, ROW_END])).replace(bytes([FIELD_END]), b" | ")
+    row = row.replace(bytes([FIELD_END]), b" | ")
     texts = row.decode(errors="ignore").encode(), item.encode()  # The row's may have been cut within a character.
     (ours, our_starts), (theirs, their_starts) = map(_words, texts)
     return (

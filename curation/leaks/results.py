@@ -58,6 +58,7 @@ class Lookalike(msgspec.Struct):
     similarity: float
     text: str
     item_text: str
+    also: list[str]  # The next most alike items, of those alike enough.
 
 
 class Resemblance(msgspec.Struct):

@@ -11,12 +11,13 @@ from curation.leaks.blocks import Shard, blocks
 from curation.leaks.detect import detect
 from curation.leaks.extract import SOUND, extract
 from curation.leaks.index import Index
-from curation.text.words import Words, split
+from curation.text.words import FIELD_END, Words, split
 
 FINDING = np.dtype([("row", np.int64), ("part", np.int32), ("score", np.float32), ("detector", np.uint8)])
 # Every finding is listed, but so that memory stays bounded, passages are kept only for the first few thousand, and
 # after those for the first of each item.
 EVERY_PASSAGE, MOST_PASSAGES = 2_000, 10_000
+_FIELD_END = bytes([FIELD_END])
 _CONTEXT_WORDS, _PASSAGE_WORDS, _PASSAGE_BYTES = 8, 300, 4_000
 
 # Freeing one large block has glibc keep smaller ones from then on, instead of mapping them afresh for every block.
@@ -105,10 +106,12 @@ def _passages(
     last = np.minimum(np.minimum(shown["end"] + margin, first + _PASSAGE_WORDS), offsets[shown["row"] + 1])
     starts = words.starts[first]
     ends = np.minimum(words.starts[last], starts + _PASSAGE_BYTES)
-    view = text.data
-    return {
-        number: (part, bytes(view[start:end]))
-        for number, part, start, end in zip(
-            *map(np.ndarray.tolist, (numbers, shown["part"], starts, ends)), strict=True
-        )
-    }
+    inner = words.starts[shown["start"]] - starts, words.starts[shown["end"] - 1] - starts
+    view, passages = text.data, {}
+    columns = (column.tolist() for column in (numbers, shown["part"], starts, ends, *inner))
+    for number, part, start, end, opens, closes in zip(*columns, strict=True):
+        passage = bytes(view[start:end]) + _FIELD_END
+        # Only the fields that the match touches.
+        cut = passage.rfind(_FIELD_END, 0, opens) + 1, passage.find(_FIELD_END, min(closes, end - start))
+        passages[number] = part, passage[cut[0] : cut[1]]
+    return passages

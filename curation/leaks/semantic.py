@@ -15,7 +15,7 @@ from sources.progress import Progress
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 SIMILAR = 0.7
-_MOST_LISTED, _FAMILIES_EACH, _BATCH_ROWS = 1_000, 3, 256
+_MOST_LISTED, _ITEMS_EACH, _FAMILIES_EACH, _BATCH_ROWS = 1_000, 3, 3, 256
 _PIECE = re.compile(r"\S.{0,500}(?=\s|$)|\S.{500}", re.DOTALL)  # About what the model was trained on.
 _FEWEST_CHARACTERS = 8
 
@@ -52,7 +52,12 @@ def review(report: LeakReport, items: Sequence[Item], fields: Sequence[str], pro
                 alike += 1
                 item, text = asked[theirs]
                 similarity = round(float(cosines[ours, theirs]), 3)
-                listed.append(Lookalike(row.file, row.number, items[item].name, similarity, row.pieces[ours], text))
+                runners_up = np.argsort(-cosines[ours], kind="stable")[1:_ITEMS_EACH]
+                others = {asked[n][0]: None for n in runners_up if cosines[ours, n] >= SIMILAR}
+                also = [items[other].name for other in others if other != item]
+                listed.append(
+                    Lookalike(row.file, row.number, items[item].name, similarity, row.pieces[ours], text, also)
+                )
         listed = heapq.nlargest(_MOST_LISTED, listed, key=lambda lookalike: lookalike.similarity)
         done += len(batch)
         progress("Embedding the rows", done, report.rows)

@@ -103,6 +103,15 @@ def test_a_shared_instruction_is_reported_apart_and_the_question_leaks_without_i
     assert [(stock.text, stock.rows) for stock in report.stock] == [(INSTRUCTION, 1)]
 
 
+def test_options_that_two_items_share_are_stock_and_the_state_is_what_is_shown(check):
+    options = [prose(n, 6) for n in range(3)]
+    items = [record(state, options[0], options, id=name).to_json() for name, state in (("a", ITEM), ("b", OTHER))]
+    items.append(record(prose(9), instructions=prose(10), id="c").to_json())
+    rows = [record(HOST, options[0], options).to_json(), items[2] | {"state": prose(9)[:-9]}]
+    report = check(rows, items + [record(prose(n)).to_json() for n in range(20, 30)])
+    assert (found(report), report.stock[0].rows, report.leaks[0].passage.text) == ([(2, "c")], 1, prose(9)[:-9])
+
+
 def test_another_filling_of_a_template_is_no_leak(check):
     template = (
         "On the ferry {} counts {} passengers going ashore and then {} boarding. How many stay on the upper deck?"

@@ -72,7 +72,7 @@ def test_a_file_that_cannot_be_read_names_the_cause(tmp_path, name, content, mes
 
 
 def test_a_missing_column_is_named_with_those_there_are(tmp_path):
-    with pytest.raises(CurateError, match="no column 'body'. The columns are: text, label"):
+    with pytest.raises(CurateError, match=r"no column 'body'\. The columns are: text, label"):
         read(tmp_path, "a.csv", CLEAN, ["body"])
 
 
@@ -116,7 +116,7 @@ def test_a_folder_gives_its_data_files_and_refuses_data_it_cannot_read(tmp_path)
 
 def test_a_hub_dataset_is_downloaded_whole_or_by_path_and_a_dead_hub_is_named(tmp_path):
     files = {"README.md": b"card", "test/a.jsonl": b"1\n", "train/b.jsonl": b"2\n"}
-    script = "import sys; from sources.files import find_files; [print(*(p.name for p in find_files(s))) for s in sys.argv[1:]]"
+    script = "import sys, sources.files as f\nfor spec in sys.argv[1:]: print(*(p.name for p in f.find_files(spec)))"
     command = [sys.executable, "-c", script, "hf://owner/name", "hf://owner/name@main/test"]
     with serving(hub(files, [])) as url:
         assert subprocess.check_output(command, env=hub_environment(url, tmp_path)) == b"a.jsonl b.jsonl\na.jsonl\n"
