@@ -49,6 +49,14 @@ def rows(prompts: Sequence[Prompt], most_tokens: int) -> Iterator[list[Prompt]]:
         yield row
 
 
+def halves(prompts: Sequence[Prompt]) -> tuple[list[Prompt], list[Prompt]]:
+    """Two rows of about equally many tokens."""
+    both: tuple[list[Prompt], list[Prompt]] = ([], [])
+    for prompt in sorted(prompts, key=lambda prompt: -prompt.length):
+        min(both, key=lambda row: sum(each.length for each in row)).append(prompt)
+    return both
+
+
 def collate(prompts: Sequence[Prompt], last_token: bool, fixed: bool = False) -> Batch:
     """One row, in which a passage that several prompts share stands once.
 

@@ -1,11 +1,16 @@
 """What this machine can do."""
 
 import re
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 import psutil
 import torch
 
 from sources.errors import CurateError
+
+MOST_AT_ONCE = 4  # More threads than this would queue for Python's lock.
 
 
 def choose_device(name: str | None) -> str:
@@ -48,3 +53,15 @@ def free_bytes(device: torch.device) -> int:
 def wait_for(device: torch.device) -> None:
     if device.type == "cuda":
         torch.cuda.synchronize(device)
+
+
+@contextmanager
+def sharing_cores(workers: int) -> Iterator[ThreadPoolExecutor]:
+    """Threads that each compute on their share of the cores: a small torso's products split poorly between cores."""
+    threads = torch.get_num_threads()
+    pool = ThreadPoolExecutor(workers, initializer=torch.set_num_threads, initargs=(max(1, threads // workers),))
+    try:
+        yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)
+        torch.set_num_threads(threads)

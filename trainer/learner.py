@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Generator, Iterable, Mapping, Sequence
+from concurrent.futures import Executor
 from math import cos, pi
 from random import Random
 
@@ -11,7 +12,7 @@ from torch import Tensor, nn
 from sources.errors import CurateError
 from sources.progress import Progress
 from trainer import adapter, graphs, memory
-from trainer.batch import Batch, collate, rows
+from trainer.batch import Batch, collate, halves, rows
 from trainer.heads import loss_of, new_head, read_out
 from trainer.prompts import Item, Prompt, Prompter
 from trainer.results import Training
@@ -35,7 +36,7 @@ class Learner:
         self._flat = [_flatten(self._adapter.values()), _flatten(self.head.parameters())]
         self.room = room or memory.tokens_that_fit(self.torso)
         self.stream = graphs.Stream(base.device)
-        self.replayer = graphs.Replayer(self.learn_row, base.device, progress)
+        self._replayer = graphs.Replayer(self.learn_row, base.device, progress)
         if base.path.name == "graphed":
             graphs.compile_layers(self.torso)
 
@@ -52,7 +53,9 @@ class Learner:
         for name, weight in self.weights.items():
             weight.copy_(weights[name])
 
-    def fit(self, job: Job, drawn: Sequence[Item], prompter: Prompter) -> Generator[int, None, Training]:
+    def fit(
+        self, job: Job, drawn: Sequence[Item], prompter: Prompter, helper: Executor | None = None
+    ) -> Generator[int, None, Training]:
         """Train the weights as they stand, yielding after each step how many questions it held."""
         started, random = time.perf_counter(), Random(f"show {job.seed}")
         total = count_steps(len(drawn))
@@ -65,7 +68,7 @@ class Learner:
             for group, rate in zip(optimiser.param_groups, rates, strict=True):
                 group["lr"] = rate * one_cycle(number, total)
             optimiser.zero_grad(set_to_none=False)
-            losses[number] = self.backpropagate(prompts)
+            losses[number] = self.backpropagate(prompts, helper)
             nn.utils.clip_grad_norm_(self._flat, CLIP)
             optimiser.step()
             sizes.append(len(prompts))
@@ -80,18 +83,25 @@ class Learner:
         cut = len({id(item) for item in drawn if item.cut})
         return Training(len(drawn), tokens, time.perf_counter() - started, cut, curve)
 
-    def backpropagate(self, prompts: Sequence[Prompt]) -> Tensor:
+    def backpropagate(self, prompts: Sequence[Prompt], helper: Executor | None = None) -> Tensor:
         """Add one step's gradients to those held, in as many rows as memory asks for. Returns the summed loss."""
-        device, graphed = self.torso.device, self.torso.path.name == "graphed"
-        loss = torch.zeros((), device=device)
-        for row in rows(prompts, min(self.room, LONGEST_ROW)):
-            batch = collate(row, self.head.last_token, fixed=graphed)
-            if len(row) == 1 and row[0].length > self.room:
-                with memory.checkpointing(self.torso):
-                    loss += self.learn_row(batch.to(device))
-            else:
-                loss += self.replayer(batch) if graphed else self.learn_row(batch.to(device))
-        return loss
+        if self.torso.threadable and len(prompts) > 1 and sum(prompt.length for prompt in prompts) <= self.room:
+            # Two cores do a half each far better than they share every product, above all on a busy machine.
+            # A step is halved with or without a helper, so that the probe is the same to the last bit.
+            first, second = halves(prompts)
+            if helper is None:
+                return self._learn(first) + self._learn(second)
+            helped = helper.submit(self._learn, second)
+            return self._learn(first) + helped.result()
+        return torch.stack([self._learn(row) for row in rows(prompts, min(self.room, LONGEST_ROW))]).sum()
+
+    def _learn(self, row: Sequence[Prompt]) -> Tensor:
+        graphed = self.torso.path.name == "graphed"
+        batch = collate(row, self.head.last_token, fixed=graphed)
+        if len(row) == 1 and row[0].length > self.room:
+            with memory.checkpointing(self.torso):
+                return self.learn_row(batch.to(self.torso.device))
+        return self._replayer(batch) if graphed else self.learn_row(batch.to(self.torso.device))
 
     def learn_row(self, batch: Batch) -> Tensor:
         with torch.enable_grad():

@@ -26,7 +26,7 @@ class Scorer:
     ) -> None:
         self.torso, self.head, self.prompter, self.progress = torso, head, prompter, progress
         self._stream = graphs.Stream(torso.device)
-        self._replayer = graphs.Replayer(self._score_row, torso.device, progress)
+        self._replayer = graphs.Replayer(self._forward, torso.device, progress)
         if torso.path.name == "graphed":
             graphs.compile_layers(torso)
 
@@ -53,22 +53,26 @@ class Scorer:
             found[index].append(logits[: len(prompt.target)][::turn])
         return [np.array(each, np.float64) for each in found]
 
-    @torch.no_grad()
     def _score(self, prompts: Sequence[Prompt], progress: Progress) -> Iterator[np.ndarray]:
-        device, graphed = self.torso.device, self.torso.path.name == "graphed"
-        outputs, done = [], 0
+        device, outputs, done = self.torso.device, [], 0
+        every = list(rows(prompts, ROW_TOKENS[device.type]))
+        workers = min(len(every), torch.get_num_threads(), hardware.MOST_AT_ONCE) if self.torso.threadable else 1
         hardware.wait_for(device)  # The weights were written on another stream.
-        with self._stream.entered():
-            for row in rows(prompts, ROW_TOKENS[device.type]):
+        with hardware.sharing_cores(workers) if workers > 1 else self._stream.entered() as pool:
+            for output in (pool.map if pool else map)(self._score_row, every):
+                outputs.append(output)
+                done += len(output)
                 progress("Scoring", done, len(prompts))
-                batch = collate(row, self.head.last_token, fixed=graphed)
-                outputs.append((self._replayer(batch) if graphed else self._score_row(batch.to(device)))[: len(row)])
-                done += len(row)
         hardware.wait_for(device)
-        progress("Scoring", done, len(prompts))
         return (logits for output in outputs for logits in output.cpu().numpy())
 
-    def _score_row(self, batch: Batch) -> Tensor:
+    def _score_row(self, row: Sequence[Prompt]) -> Tensor:
+        graphed = self.torso.path.name == "graphed"
+        batch = collate(row, self.head.last_token, fixed=graphed)
+        return (self._replayer(batch) if graphed else self._forward(batch.to(self.torso.device)))[: len(row)]
+
+    @torch.no_grad()
+    def _forward(self, batch: Batch) -> Tensor:
         return self.head(read_out(self.torso.hidden(batch), batch))
 
 

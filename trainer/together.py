@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor
 
 import torch
 
@@ -32,15 +32,16 @@ def in_turn(loops: Sequence[Loop], streams: Sequence[Stream], device: torch.devi
     return [finished[place] for place in range(len(loops))]
 
 
-def in_threads(loops: Sequence[Loop], stepped: Stepped) -> list[Training]:
-    """Each loop on its share of the cores: a small torso's products are too small to split well between cores."""
-    threads, stop, reporting = torch.get_num_threads(), threading.Event(), threading.Lock()
+def in_threads(fits: Sequence[Callable[[Executor | None], Loop]], stepped: Stepped) -> list[Training]:
+    """Each loop on its share of the cores, with a helper if there are cores to spare. If one fails, all stop."""
+    stop, reporting = threading.Event(), threading.Lock()
+    helped = torch.get_num_threads() >= 2 * len(fits)
 
     def run(place: int) -> Training | None:
-        torch.set_num_threads(max(1, threads // len(loops)))
+        loop = fits[place](pool if helped else None)
         try:
             while not stop.is_set():
-                questions = next(loops[place])
+                questions = next(loop)
                 with reporting:
                     stepped(place, questions)
         except StopIteration as end:
@@ -50,11 +51,8 @@ def in_threads(loops: Sequence[Loop], stepped: Stepped) -> list[Training]:
             raise
         return None
 
-    with ThreadPoolExecutor(len(loops)) as pool:
+    with hardware.sharing_cores(len(fits) * (2 if helped else 1)) as pool:
         try:
-            results = list(pool.map(run, range(len(loops))))
+            return [training for training in pool.map(run, range(len(fits))) if training is not None]
         finally:
-            stop.set()  # Ctrl-C lands here, and the others end after their step.
-            pool.shutdown()
-            torch.set_num_threads(threads)
-    return [result for result in results if result is not None]
+            stop.set()  # Ctrl-C lands here.

@@ -45,6 +45,7 @@ class Torso:
                 kernels[-1] += "; the extra `cuda` is several times faster"
         if name == "graphed":
             kernels += ["torch.compile", "CUDA graphs"] if on_gpu else ["fixed shapes"]
+        self.threadable = not on_gpu and name != "graphed"  # Whether threads may run rows through it at once.
         self.path = Path(name, kernels, str(model.dtype).removeprefix("torch."))
 
     def twin(self) -> "Torso":

@@ -4,6 +4,7 @@ import copy
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from random import Random
 
@@ -23,7 +24,6 @@ from trainer.settings import Job, Setup
 from trainer.steps import items_of, show
 from trainer.torso import Torso
 
-MOST_AT_ONCE = 4
 _SAMPLE = 200
 
 
@@ -109,21 +109,24 @@ class Trainer:
         with self._memory_guard():
             while len(self._learners) < len(jobs):
                 self._learners.append(Learner(self.torso, self.setup, self._progress, self._room))
-            loops = []
             for learner, job in zip(self._learners, jobs, strict=False):
                 learner.restore(learner.fresh_weights(job.seed))
-                loops.append(learner.fit(job, items_of(job, self.prompter), self.prompter))
-            if len(jobs) > 1 and self.torso.device.type == "cpu" and self.path.name != "graphed":
-                return together.in_threads(loops, stepped)
-            return together.in_turn(loops, [learner.stream for learner in self._learners], self.torso.device, stepped)
+            fits = [
+                partial(learner.fit, job, items_of(job, self.prompter), self.prompter)
+                for learner, job in zip(self._learners, jobs, strict=False)
+            ]
+            if self.torso.threadable:
+                return together.in_threads(fits, stepped)
+            streams = [learner.stream for learner in self._learners]
+            return together.in_turn([fit() for fit in fits], streams, self.torso.device, stepped)
 
     def _width(self, jobs: Sequence[Job]) -> int:
         """How many jobs to train at once."""
         if self._at_once is not None or len(jobs) < 2:
             return self._at_once or 1
         # Each must have the memory for the longest row that any may meet, as if it were alone.
-        most = min(MOST_AT_ONCE, len(jobs), max(1, self._room // max(LONGEST_ROW, self.setup.max_tokens)))
-        if self.torso.device.type == "cpu":
+        most = min(hardware.MOST_AT_ONCE, len(jobs), max(1, self._room // max(LONGEST_ROW, self.setup.max_tokens)))
+        if self.torso.threadable:
             return min(most, torch.get_num_threads())
         faster = most > 1 and self.path.name == "graphed" and self._pace(jobs[0], most) > 1.1 * self._pace(jobs[0], 1)
         self._at_once = most if faster else 1

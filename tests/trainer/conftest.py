@@ -1,6 +1,7 @@
 import functools
 
 import pytest
+import torch
 
 from tests.tiny_models import tiny_model
 from trainer.settings import Settings, resolve
@@ -26,3 +27,12 @@ def trainer_of(model_of):
         return Trainer(resolve(Settings(**settings)), path=path, at_once=at_once)
 
     return make
+
+
+@pytest.fixture(autouse=True, scope="module")
+def _one_thread():
+    """Tiny products gain nothing from a second core, and on a busy machine they wait for it."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    yield
+    torch.set_num_threads(threads)

@@ -105,6 +105,19 @@ def test_a_probe_does_not_depend_on_those_trained_beside_or_before_it(trainer_of
         torch.testing.assert_close(probe.weights, together[job.name][1].weights, atol=2e-4, rtol=0)
 
 
+def test_a_second_core_changes_no_weight_and_no_probability(trainer_of):
+    trainer, threads, found = trainer_of("bert"), torch.get_num_threads(), []
+    try:
+        for cores in (1, 2):
+            torch.set_num_threads(cores)
+            ((_, probe),) = trainer.train([Job("a", colour_records(32))])
+            found.append((probe.weights, probe.predict(colour_records(80)).probabilities))
+            assert torch.get_num_threads() == cores
+    finally:
+        torch.set_num_threads(threads)
+    torch.testing.assert_close(*found, atol=0, rtol=0)
+
+
 @pytest.mark.parametrize(("architecture", "path"), [("qwen3_5", "graphed"), ("bert", "packed"), ("gpt2", "padded")])
 def test_short_memory_splits_the_step_and_checkpoints_only_long_rows(
     trainer_of, uncompiled, monkeypatch, architecture, path
