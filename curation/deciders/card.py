@@ -4,7 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from importlib.metadata import version
 
+import msgspec
+
 from curation.build.card import markdown_table, markdown_text
+from curation.build.manifest import Manifest as BuildManifest
 from curation.deciders.choice import Chosen
 from curation.deciders.steps import Outcome, Step
 from curation.report import study_words
@@ -50,7 +53,7 @@ def how_measured(steps: Sequence[Step], device: str) -> str:
         f"Scored on {steps[0].development.questions:,} development questions, with families weighing the same. "
         "A change is from the run, with its 95% interval. "
         f"ms: the median for one question asked alone, on {device}. "
-        f"Merged, no probability differs from the run's by more than {max(steps[1].largest_gap, 1e-6):.6f}."
+        f"Merged, the largest gap from any of the run's probabilities is {steps[1].largest_gap:.2g}."
     )
 
 
@@ -140,4 +143,9 @@ def _leak_check(chosen: Chosen) -> list[str]:
     sentences = [finding.text for finding in study_words.leaks(own)] + study_words.caveats(result)
     if not result.guarded_against:
         sentences.append("The study checked no benchmark.")
+    sentences += [
+        f"When {source.name} was built: {msgspec.convert(source.manifest, BuildManifest).how_guarded()}"
+        for source in own.sources
+        if source.manifest and source.path
+    ]
     return list(map(markdown_text, sentences))

@@ -9,7 +9,7 @@ from curation.studies.scoreboard import Pair, Sheet
 from curation.studies.statistics import estimate
 
 FORMAT_VERSION = 1
-_COMPARED: tuple[Metric, ...] = ("nll", "accuracy")
+COMPARED: tuple[Metric, ...] = ("nll", "accuracy")
 
 
 @dataclass(frozen=True)
@@ -67,8 +67,8 @@ def profile(sheet: Sheet, model: str, depth: int, layers: Sequence[int], cut: in
     behind = {layer: sheet.difference(pair(best, layer), "nll") for layer in layers}
     recommended = min(layer for layer, gap in behind.items() if gap.mean <= gap.error)
     # The layer was picked on these questions, so the interval must hold for any that might have been.
-    among, deepest = len(_COMPARED) * (len(layers) - 1), layers[-1]
-    against = [sheet.compare(pair(deepest, recommended), each, among) for each in _COMPARED if recommended != deepest]
+    among, deepest = len(COMPARED) * (len(layers) - 1), layers[-1]
+    against = [sheet.compare(pair(deepest, recommended), each, among) for each in COMPARED if recommended != deepest]
     return Profile(model, depth, scores, best, recommended, against, cut)
 
 
@@ -77,8 +77,8 @@ def compare_torsos(sheet: Sheet, profiles: Sequence[Profile]) -> tuple[Profile, 
     best = min(profiles, key=lambda each: each.chosen.development.nll)
     winner = entrant(best.model, best.recommended)
     pairs = [Pair(best.model, entrant(each.model, each.recommended), winner) for each in profiles if each is not best]
-    among = len(_COMPARED) * len(profiles) * len(pairs) // 2
-    return best, [sheet.compare(pair, metric, among) for pair in pairs for metric in _COMPARED]
+    among = len(COMPARED) * len(profiles) * len(pairs) // 2
+    return best, [sheet.compare(pair, metric, among) for pair in pairs for metric in COMPARED]
 
 
 def _layer_scores(sheet: Sheet, model: str, layer: int) -> LayerScores:

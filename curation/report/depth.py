@@ -1,13 +1,14 @@
 """What `curate depth` found, in words, in a plot and as one offline HTML page."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import groupby
 
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from curation.deciders.profiles import DepthResult, LayerScores, Profile
+from curation.deciders.profiles import COMPARED, DepthResult, LayerScores, Profile
 from curation.report.figures import image, legend
 from curation.report.page import render
 from curation.report.study_words import TONES, Finding, effect
@@ -36,14 +37,14 @@ def recommendation(result: DepthResult) -> str:
 
 def findings(result: DepthResult) -> list[Finding]:
     found = [
-        _of(*torso.against_deepest, f"layer {torso.layers[-1].layer}")
+        _of(torso.against_deepest, f"layer {torso.layers[-1].layer}")
         if torso.against_deepest
         else Finding("muted", f"{torso.model}: no lower layer is as good as layer {torso.recommended}.")
         for torso in result.torsos
         if len(torso.layers) > 1
     ]
-    between = zip(result.comparisons[::2], result.comparisons[1::2], strict=True)
-    return found + [_of(nll, accuracy, nll.baseline) for nll, accuracy in between]
+    others = groupby(result.comparisons, key=lambda each: each.baseline)
+    return found + [_of(comparisons, other) for other, comparisons in others]
 
 
 def method(result: DepthResult) -> str:
@@ -69,7 +70,8 @@ def cells(torso: Profile, scores: LayerScores) -> list[str]:
     ]
 
 
-def _of(nll: Comparison, accuracy: Comparison, other: str) -> Finding:
+def _of(comparisons: Iterable[Comparison], other: str) -> Finding:
+    nll, accuracy = comparisons
     verdict = f"against {other} is inconclusive" if nll.verdict == "inconclusive" else f"is {nll.verdict} than {other}"
     text = f"{nll.candidate} {verdict}: log-loss {effect(nll)}, accuracy {effect(accuracy)} points."
     return Finding(TONES[nll.verdict], text)
@@ -79,7 +81,7 @@ def _of(nll: Comparison, accuracy: Comparison, other: str) -> Finding:
 def _plot(torsos: Sequence[Profile]) -> Figure:
     figure = Figure(figsize=(10.8, 3.6))
     left, right = figure.subplots(1, 2)
-    for axes, metric in ((left, "accuracy"), (right, "nll")):
+    for axes, metric in zip((right, left), COMPARED, strict=True):
         for torso in torsos:
             layers = [each.layer for each in torso.layers]
             (line,) = axes.plot(layers, [getattr(each.development, metric) for each in torso.layers], marker=".")

@@ -144,6 +144,7 @@ def test_code_in_an_export_is_never_run(copy, tmp_path):
     code = f"open({str(tmp_path / 'ran')!r}, 'w')"
     for folder in (copy, copy / "seed-0"):
         (folder / "custom.py").write_text(code)
+    (copy / "seed-0/adapter_config.json").write_text('{"peft_type": "LORA", "base_model_name_or_path": "."}')
     edit(copy / "seed-0/config.json", auto_map={"AutoConfig": "custom.Config", "AutoModel": "custom.Model"})
     edit(copy / "tokenizer_config.json", auto_map={"AutoTokenizer": [None, "custom.Tokenizer"]})
     reseal(copy)

@@ -12,7 +12,7 @@ from transformers import PreTrainedConfig
 from sources.progress import Progress, silent
 from sources.record import Record
 from trainer import checkpoint, hardware
-from trainer.export.manifest import CONFIG, HEAD, QUANTIZED, Manifest, damaged
+from trainer.export.manifest import CONFIG, HEAD, Manifest, damaged
 from trainer.export.quantize import expand
 from trainer.export.size import Size, count_parameters
 from trainer.heads import new_head
@@ -90,7 +90,9 @@ class Exported:
         head = new_head(self._setup.head, config.hidden_size, 0)
         try:
             head.load_state_dict(load_file(place / HEAD))
-            state = expand(load_file(place / QUANTIZED), kind, dtype) if kind else None
+            # Read here, since transformers would also load whatever adapter or other weights lay in the folder.
+            state = load_file(place / self._manifest.weights)
+            state = expand(state, kind, dtype) if kind else state
         except (SafetensorError, RuntimeError, KeyError) as fault:
             raise damaged(place, f"its weights do not fit the manifest ({str(fault).splitlines()[0]})") from None
         torso = Torso(checkpoint.load_model(place, self._setup.layer, dtype, state).to(self._device))

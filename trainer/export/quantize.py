@@ -24,7 +24,7 @@ _ROWS_AT_ONCE = 4096  # Bounds the float32 copies of an embedding table.
 
 def quantize(state: Mapping[str, Tensor], kind: Quantization) -> dict[str, Tensor]:
     """Every matrix, the embedding table too, as codes, scales and zero points. Other tensors stay as they are."""
-    stored = {}
+    stored: dict[str, Tensor] = {}
     for name, weight in state.items():
         matrix = weight.ndim > 1 and weight.is_floating_point() and len(weight) >= _FEWEST_ROWS
         if matrix and (group := gcd(weight.shape[-1], GROUP[kind])) >= _SMALLEST_GROUP:

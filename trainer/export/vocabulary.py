@@ -88,7 +88,7 @@ def _merged(model: Spec, first: str, second: str) -> str:
 
 def _parts(model: Spec) -> dict[str, list[str]]:
     """What BPE builds each token from. Without its parts a token could never be reached."""
-    parts = defaultdict(list)
+    parts: dict[str, list[str]] = defaultdict(list)
     for first, second in model.get("merges", ()):
         parts[_merged(model, first, second)] += first, second
     return parts
@@ -110,7 +110,7 @@ def _alphabet(model: Spec, parts: dict[str, list[str]]) -> list[str]:
 
 def _missing_letters(model: Spec) -> list[str]:
     """Letters that WordPiece has only inside longer tokens. Without them, a word that lost its token is unknown."""
-    prefix, needed = model["continuing_subword_prefix"], set()
+    prefix, needed = model["continuing_subword_prefix"], set[str]()
     for token in model["vocab"]:
         if token.startswith(prefix) and token != prefix:
             needed.update(prefix + letter for letter in token.removeprefix(prefix))
