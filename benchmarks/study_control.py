@@ -21,11 +21,11 @@ from curation.studies.compare import train_probe
 from curation.studies.searching import search
 from sources.kev import read_records, write_records
 
-FAMILIES = {"trec": 600, "dbpedia14": 600, "agnews": 200}  # About 600 questions each.
+FAMILIES = {"trec": 1200, "dbpedia14": 600}
 SCRAMBLED = "trec"
 
 
-def scramble(clean: Path, target: Path) -> None:
+def scramble(clean: Path, target: Path) -> Path:
     """A copy of a build in which one family's train questions have labels drawn at random."""
     shutil.copytree(clean, target, dirs_exist_ok=True)
     records, random = read_records(clean / "train.jsonl"), Random(0)
@@ -35,6 +35,7 @@ def scramble(clean: Path, target: Path) -> None:
             label = key == "true" if question.type == "noul" else key
             record.questions[name] = msgspec.structs.replace(question, label=label)
     write_records(target / "train.jsonl", records)
+    return target
 
 
 def main() -> None:
@@ -43,28 +44,27 @@ def main() -> None:
     parser.add_argument("--eval-size", type=int, default=100)
     parser.add_argument("--out", type=Path, default=Path("curated/control"))
     arguments = parser.parse_args()
-    mix, copy, redrawn, scrambled = (arguments.out / name for name in ("mix", "copy", "redrawn", "scrambled"))
-    for folder, seed in [(mix, 0), (copy, 0), (redrawn, 1)]:
+    mixes = {arguments.out / name: seed for name, seed in [("mix", 0), ("copy", 0), ("redrawn", 1)]}
+    for folder, seed in mixes.items():
         build_mix(make_recipe(FAMILIES, seed=seed), folder)
-    scramble(mix, scrambled)
+    scrambled = scramble(arguments.out / "mix", arguments.out / "scrambled")
 
     options = {"budget": arguments.budget, "eval_size": arguments.eval_size, "unseen": [], "benchmarks": []}
     with progress() as report:
         options |= {"out": arguments.out / "study", "progress": report}
-        equal = train_probe([mix, copy, redrawn], **options)
         dropped = ablate(scrambled, **options)
-        found = search(scrambled, runs=16, **options)
+        found = search(scrambled, runs=14, **options)
+        equal = train_probe(list(mixes), **options)
 
-    print(words.probe(equal), words.evaluation(equal), "\n")
-    print("| Control | Change in log-loss (95% interval) | Verdict |\n|---|---|---|")
+    print(words.probe(equal), "\n")
+    print("| Command | Control | Change in log-loss (95% interval) | Verdict |\n|---|---|---|---|")
     for each in (each for each in equal.comparisons if each.metric == "nll"):
-        print(f"| `train-probe`: {each.candidate} against {each.baseline} | {words.effect(each)} | {each.verdict} |")
+        print(f"| `train-probe` | {each.candidate} against {each.baseline} | {words.effect(each)} | {each.verdict} |")
     for effect in dropped.families:
-        name = f"scrambled {effect.family}" if effect.family == SCRAMBLED else effect.family
-        print(f"| `ablate`: training on {name} | {words.effect(effect.overall)} | {effect.verdict} |")
-    assert found.search
-    if confirmed := found.search.confirmation:
-        print(f"| `search`: winner against start, on test | {words.effect(confirmed)} | {confirmed.verdict} |")
+        name = f"{'scrambled' if effect.family == SCRAMBLED else 'clean'} {effect.family}"
+        print(f"| `ablate` | training on {name} | {words.effect(effect.overall)} | {effect.verdict} |")
+    for each in found.comparisons:
+        print(f"| `search` | winner against start, on test | {words.effect(each)} | {each.verdict} |")
     print(f"\n{words.findings(found)[0].text}")
 
 

@@ -2,8 +2,8 @@
 
     python benchmarks/study_error_rates.py [STUDIES]
 
-Each simulated study has two mixes and the three comparisons that `train-probe` makes of them, with independent noise
-in each, which is the hardest case for the correction. One wrong verdict of the three is a false alarm.
+Each simulated study makes the comparisons that `train-probe` would, with independent noise in the three metrics, which
+is the hardest case for the correction. One wrong verdict in a study is a false alarm.
 """
 
 import sys
@@ -20,6 +20,7 @@ from sources.record import Noul, Record
 class World:
     """Standard deviations of each kind of noise in one mix's loss on one question."""
 
+    mixes: int = 2
     seeds: int = 3
     groups: tuple[int, ...] = (60, 60, 60, 60)  # Of three questions each, by family.
     group: float = 0.2
@@ -27,26 +28,32 @@ class World:
     seed: float = 0.02
     seed_by_family: float = 0.0
     shared_seed: float = 0.0
-    steadier: float = 1.0  # The baseline's seed noise, as a multiple of the candidate's.
+    unsteady: float = 1.0  # The second mix's seed noise, as a multiple of the others'.
 
     def key(self) -> AnswerKey:
         asked = {name: Noul(instructions="?", label=True) for name in "abc"}
         groups = [(family, group) for family, count in enumerate(self.groups) for group in range(count)]
         return AnswerKey([Record("", dict(asked), {"source": f"f{f}", "group_id": f"{f}/{g}"}) for f, g in groups])
 
-    def study(self, key: AnswerKey, effect: float, random: np.random.Generator) -> Estimate:
+    @property
+    def comparisons(self) -> int:
+        return (self.mixes - 1) * len(METRICS)
+
+    def study(self, key: AnswerKey, effect: float, random: np.random.Generator) -> list[Estimate]:
+        """Each mix against the first in one metric. The second is better by `effect`."""
         shared = random.normal(0, self.shared_seed, (self.seeds, 1))
 
-        def losses(steadiness: float) -> np.ndarray:
+        def losses(unsteadiness: float) -> np.ndarray:
             by_family = random.normal(0, self.seed_by_family, (self.seeds, len(self.groups)))[:, key.family_numbers]
             return (
                 shared
-                + steadiness * (random.normal(0, self.seed, (self.seeds, 1)) + by_family)
+                + unsteadiness * (random.normal(0, self.seed, (self.seeds, 1)) + by_family)
                 + random.normal(0, self.group, sum(self.groups))[key.group_numbers]
                 + random.normal(0, self.question, (self.seeds, len(key)))
             )
 
-        return estimate(key, losses(1) - effect, losses(self.steadier))
+        mixes = [losses(1), losses(self.unsteady) - effect, *(losses(1) for _ in range(self.mixes - 2))]
+        return [estimate(key, mix, mixes[0], peers=mixes) for mix in mixes[1:]]
 
 
 WORLDS = {
@@ -57,22 +64,26 @@ WORLDS = {
     "Mostly seeds, ten of them": World(seed=0.2, seeds=10),
     "Seed by family": World(seed=0, seed_by_family=0.15),
     "Seeds shared by both mixes": World(shared_seed=0.05),
-    "One mix three times as noisy": World(seed=0.1, steadier=0.33),
+    "One mix three times as noisy": World(seed=0.04, unsteady=3),
+    "Six mixes, mostly seeds": World(mixes=6, seed=0.2),
+    "Six mixes, one three times as noisy": World(mixes=6, seed=0.04, unsteady=3),
     "Families of 3 to 60 groups": World(seed=0, groups=(3, 5, 60), group=0.5),
 }
 
 
 def false_alarms(world: World, studies: int) -> float:
-    key, random = world.key(), np.random.default_rng(0)
-    verdicts = [[world.study(key, 0, random).verdict(m, len(METRICS)) for m in METRICS] for _ in range(studies)]
-    return float(np.mean([set(three) != {"inconclusive"} for three in verdicts]))
+    key, random, alarms = world.key(), np.random.default_rng(0), 0
+    for _ in range(studies):
+        verdicts = {each.verdict(m, world.comparisons) for m in METRICS for each in world.study(key, 0, random)}
+        alarms += verdicts != {"inconclusive"}
+    return alarms / studies
 
 
 def power(world: World, studies: int) -> float:
     """How often an effect is found that is as large as the typical study says that it could detect."""
     key, random = world.key(), np.random.default_rng(1)
-    effect = np.median([world.study(key, 0, random).detectable(len(METRICS)) for _ in range(studies)])
-    verdicts = [world.study(key, float(effect), random).verdict("nll", len(METRICS)) for _ in range(studies)]
+    effect = float(np.median([world.study(key, 0, random)[0].detectable(world.comparisons) for _ in range(studies)]))
+    verdicts = [world.study(key, effect, random)[0].verdict("nll", world.comparisons) for _ in range(studies)]
     return verdicts.count("better") / studies
 
 

@@ -1,5 +1,7 @@
 """A study's report: one offline HTML page."""
 
+from statistics import median
+
 from curation.report import study_words as words
 from curation.report.page import render
 from curation.studies.results import Comparison, StudyResult
@@ -14,7 +16,9 @@ def study_page(result: StudyResult) -> str:
     heat: dict[str, dict[str, Comparison]] = {}
     for cell in result.effects:
         heat.setdefault(cell.label, {})[cell.on] = cell
-    largest = max((abs(cell.delta) for cell in result.effects), default=0) or 1
+    # Scaled to the intervals too, so that a map of nothing but noise stays pale.
+    margins = [(cell.interval[1] - cell.interval[0]) / 2 for cell in result.effects] or [0]
+    largest = max([median(margins), *(abs(cell.delta) for cell in result.effects)]) or 1
     on_others = [effect.on_others for effect in result.families if effect.on_others]
     return render(
         "study.html",
@@ -25,5 +29,5 @@ def study_page(result: StudyResult) -> str:
         forest=result.comparisons + on_others,
         heat=heat,
         heat_columns=words.columns(result),
-        shade=lambda cell: f"{_DEEPEST * (abs(cell.delta) / largest) ** 0.7:.2f}",
+        shade=lambda cell: f"{_DEEPEST * abs(cell.delta) / largest:.2f}",
     )

@@ -51,6 +51,9 @@ def ablate(
         arms = [replace(arm, budget=budget) for arm, budget in zip((whole, *variants), budgets, strict=True)]
         steps = _curve_arms(arms[0], chosen.budgets([whole.budget])[0]) if curve else []
         board = study.score(arms + steps, range(chosen.seeds or COMPARISON_SEEDS), study.evaluation.without_test())
+        points = [_point(board, arm) for arm in steps]
+        for arm in steps:
+            board.withdraw(arm.name)  # Shorter runs are noisier, and would widen the families' intervals.
 
         among = 2 * len(pairs)  # A family is judged on everything, and on the other families alone.
         overall = [board.development.compare(pair, "nll", among) for pair in pairs]
@@ -60,7 +63,7 @@ def ablate(
             _effect(board, pair, own[pair.label], comparison, result, among)
             for pair, comparison in zip(pairs, overall, strict=True)
         ]
-        return study.publish(replace(result, families=effects, curve=[_point(board, arm) for arm in steps]))
+        return study.publish(replace(result, families=effects, curve=points))
 
 
 def _to_drop(names: Sequence[str], families: list[str], base: Loaded) -> list[str]:

@@ -42,13 +42,16 @@ class Sheet:
         return max(low, 0.0), min(high, 1.0)
 
     def difference(self, pair: Pair, metric: Metric, where: np.ndarray | None = None) -> Estimate:
-        return estimate(self.key, self.marks[pair.candidate].of(metric), self.marks[pair.baseline].of(metric), where)
+        candidate, baseline = (self.marks[name].of(metric) for name in (pair.candidate, pair.baseline))
+        peers = [marks.of(metric) for marks in self.marks.values() if len(marks.nll) == len(candidate)]
+        return estimate(self.key, candidate, baseline, where, peers)
 
     def compare(
         self, pair: Pair, metric: Metric, among: int, on: str | None = None, where: np.ndarray | None = None
     ) -> Comparison:
         """One comparison `among` so many, over the whole part or over the questions that `where` picks."""
         found = self.difference(pair, metric, where)
+        low, high = found.interval(among)
         more_seeds = (2 * found.seeds, 4 * found.seeds) if found.seeds > 1 else ()
         return Comparison(
             label=pair.label,
@@ -57,7 +60,7 @@ class Sheet:
             metric=metric,
             on=on or self.part.name,
             delta=found.mean,
-            interval=found.interval(among),
+            interval=(max(low, -1.0), min(high, 1.0)) if metric == "accuracy" else (low, high),
             verdict=found.verdict(metric, among),
             error=found.error,
             detectable=found.detectable(among) if more_seeds else None,
@@ -98,6 +101,11 @@ class Scoreboard:
         self.runs[name] = runs
         for sheet in self._sheets:
             sheet.marks[name] = sheet.key.mark(sheet.probabilities(runs))
+
+    def withdraw(self, name: str) -> None:
+        del self.runs[name]
+        for sheet in self._sheets:
+            del sheet.marks[name]
 
     def performance(self, name: str) -> Performance:
         return self._performance(name, [sheet.marks[name] for sheet in self._sheets])

@@ -4,7 +4,7 @@ Each source gets its own t quantile (Banerjee's rule). One quantile on pooled de
 seeds, which agree by luck often enough to pass noise off as an effect.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from math import hypot, sqrt
 from typing import Literal
@@ -16,6 +16,7 @@ from curation.studies.metrics import AnswerKey, Metric
 
 ALPHA = 0.05
 POWER = 0.8
+_ERRATIC = 25  # Times the variance of the mixes compared: five times their spread.
 
 Verdict = Literal["better", "worse", "inconclusive"]
 
@@ -75,33 +76,50 @@ class Estimate:
 
 
 def estimate(
-    key: AnswerKey, values: np.ndarray, baseline: np.ndarray | None = None, where: np.ndarray | None = None
+    key: AnswerKey,
+    values: np.ndarray,
+    baseline: np.ndarray | None = None,
+    where: np.ndarray | None = None,
+    peers: Sequence[np.ndarray] = (),
 ) -> Estimate:
-    """The mean of `values` (seeds by questions), less that of `baseline` question by question, over `where`."""
-    shares = key.shares(where)
-    picked = shares > 0
-    shares, families, groups = shares[picked], key.family_numbers[picked], key.group_numbers[picked]
-    sides = [side[:, picked] for side in (values, baseline) if side is not None]
-    paired = sides[0] if baseline is None else sides[0] - sides[1]
-    seeds = len(paired)
+    """The mean of `values` (seeds by questions), less that of `baseline` question by question, over `where`.
 
-    totals, group_df = _group_totals(paired, shares, families, groups)
-    between_groups = float((totals.mean(axis=0) ** 2).sum())
-    joint = float(totals.var(axis=0, ddof=1).sum()) / seeds if seeds > 1 else 0.0
-
-    # Welch: each side's runs give its own seed noise. Taking no credit for shared seeds errs wide, and doubles the
-    # degrees of freedom, which is worth more than the pairing when seeds are few.
-    spreads = np.array([(side @ shares).var(ddof=1) / seeds if len(side) > 1 else 0.0 for side in sides])
-    seed_df = (seeds - 1) * (spreads.sum() ** 2 / (spreads**2).sum() if (spreads**2).any() else 1.0)
+    `peers` are the values of the study's other mixes, which tell more about the noise of seeds.
+    """
+    shares, seeds = key.shares(where), len(values)
+    picked, paired = shares > 0, values if baseline is None else values - baseline
+    totals, group_df = _group_totals(
+        paired[:, picked], shares[picked], key.family_numbers[picked], key.group_numbers[picked]
+    )
+    joint, seed_variance, seed_df = 0.0, 0.0, 0.0
+    if seeds > 1:
+        joint = float(totals.var(axis=0, ddof=1).sum()) / seeds
+        sides = [side @ shares for side in (values, baseline) if side is not None]
+        seed_variance, seed_df = _seed_noise(np.array(sides), np.array(sides + [peer @ shares for peer in peers]))
     return Estimate(
         mean=float(paired.mean(axis=0) @ shares),
         seeds=seeds,
-        seed_variance=float(spreads.sum()),
-        seed_df=float(seed_df),
-        group_variance=max(between_groups - joint, 0.0),
+        seed_variance=seed_variance,
+        seed_df=seed_df,
+        group_variance=max(float((totals.mean(axis=0) ** 2).sum()) - joint, 0.0),
         joint_variance=joint,
         group_df=group_df,
     )
+
+
+def _seed_noise(compared: np.ndarray, everyone: np.ndarray) -> tuple[float, float]:
+    """The variance that seeds add, and its degrees of freedom, from scores that are mixes by seeds.
+
+    For two mixes this is Welch's rule. It takes no credit for shared seeds, which errs wide but doubles the degrees of
+    freedom. More mixes add more of those, at a price: no mix may count as steadier than the study's average.
+    """
+    seeds = compared.shape[1]
+    spreads = np.unique(everyone, axis=0).var(axis=1, ddof=1)  # Mixes that share their runs count once.
+    own = compared.var(axis=1, ddof=1).mean()
+    spreads = spreads[spreads <= _ERRATIC * own]  # Or one mix that diverged would blur every other comparison.
+    variance = len(compared) * max(own, spreads.mean())
+    alike = spreads.sum() ** 2 / (spreads**2).sum() if (spreads**2).any() else 1  # Satterthwaite.
+    return float(variance / seeds), float((seeds - 1) * alike)
 
 
 def _critical(df: float, comparisons: int) -> float:

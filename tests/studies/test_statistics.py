@@ -14,7 +14,8 @@ def key_of(groups):
 
 @pytest.mark.parametrize("name", WORLDS)
 def test_equal_mixes_are_called_different_at_most_one_time_in_twenty(name):
-    assert false_alarms(WORLDS[name], 400) <= 0.05
+    # Unequal noise comes closest to the limit, so it takes more studies to tell.
+    assert false_alarms(WORLDS[name], 2000 if name.startswith("One mix") else 300) <= 0.05
 
 
 @pytest.mark.parametrize("name", ["Questions and seeds", "Mostly seeds", "Mostly seeds, ten of them"])
@@ -42,9 +43,17 @@ def test_copies_within_a_group_add_no_certainty():
 
 def test_one_seed_gives_no_verdict_however_large_the_difference():
     world = World(seeds=1)
-    found = world.study(world.key(), 5, np.random.default_rng(0))
+    found = world.study(world.key(), 5, np.random.default_rng(0))[0]
     assert found.interval()[1] < 0
     assert found.verdict("nll") == "inconclusive"
+
+
+def test_more_mixes_sharpen_the_intervals_but_copies_and_erratic_ones_change_nothing():
+    key, (one, other, *peers) = key_of(range(5)), np.random.default_rng(0).normal(size=(12, 3, 1)).repeat(5, 2)
+    alone = estimate(key, one, other)
+    assert estimate(key, one, other, peers=[one, other] * 5) == alone
+    assert estimate(key, one, other, peers=peers).seed_df > 3 * alone.seed_df
+    assert estimate(key, one, other, peers=[100 * peers[0]]) == alone
 
 
 def test_one_group_gives_no_verdict():
@@ -52,12 +61,13 @@ def test_one_group_gives_no_verdict():
 
 
 def test_lower_is_better_for_losses_and_worse_for_accuracy():
-    found = World().study(World().key(), 1, np.random.default_rng(0))
+    found = World().study(World().key(), 1, np.random.default_rng(0))[0]
     assert [found.verdict(metric) for metric in ("nll", "brier", "accuracy")] == ["better", "better", "worse"]
 
 
 def test_the_forecast_for_more_seeds_matches_studies_that_ran_them():
     few, many, random = World(seed=0.1, seeds=5), World(seed=0.1, seeds=15), np.random.default_rng(0)
     key = few.key()
-    forecast = np.median([few.study(key, 0, random).with_seeds(15).detectable() for _ in range(200)])
-    assert forecast == pytest.approx(np.median([many.study(key, 0, random).detectable() for _ in range(200)]), rel=0.15)
+    forecast = np.median([few.study(key, 0, random)[0].with_seeds(15).detectable() for _ in range(200)])
+    actual = np.median([many.study(key, 0, random)[0].detectable() for _ in range(200)])
+    assert forecast == pytest.approx(actual, rel=0.15)
