@@ -14,18 +14,26 @@ from trainer.batch import Batch
 from trainer.torso import Torso
 
 _WARM_UPS = 2
-_STAGE = "Compiling and tuning kernels (minutes the first time, then cached)"
 
 Shape = tuple[torch.Size, ...]
 
 
-def compile_layers(torso: Torso) -> None:
-    """Compile each layer. Layers of one kind, in every twin of the torso, share one compilation."""
+@contextmanager
+def tuning(progress: Progress) -> Iterator[None]:
+    """Around work that may compile and tune kernels: say so, and keep the kernels."""
     from torch._inductor.runtime.cache_dir_utils import default_cache_dir
 
     # PyTorch keeps its kernels, and Triton's tuning, in a temporary folder that a restart empties.
     if os.environ.get("TORCHINDUCTOR_CACHE_DIR", default_cache_dir()) == default_cache_dir():
         os.environ["TORCHINDUCTOR_CACHE_DIR"] = str(cache_folder() / "kernels")
+    stage = "Compiling and tuning kernels (minutes the first time, then cached)"
+    progress(stage, 0, 1)
+    yield
+    progress(stage, 1, 1)
+
+
+def compile_layers(torso: Torso) -> None:
+    """Compile each layer. Layers of one kind, in every twin of the torso, share one compilation."""
     # Kinds of layer, the first layer, training and scoring all count as recompilations of one function.
     torch._dynamo.config.recompile_limit = max(torch._dynamo.config.recompile_limit, 64)
     for layer in torso.layers():
@@ -47,14 +55,15 @@ class Replayer:
     def __call__(self, batch: Batch) -> Tensor:
         shape = tuple(tensor.shape for tensor in batch.tensors)
         if shape not in self._buffers:
-            if len(self._buffers) < 2:  # The first shape is compiled for itself, and the second for all others.
-                self._progress(_STAGE, 0, None)
             empty = (torch.empty_like(tensor, device=self._device) for tensor in batch.tensors)
             self._buffers[shape] = Batch._make([*empty, ()])
         buffers, on_gpu = self._buffers[shape], self._device.type == "cuda"
         for buffer, tensor in zip(buffers.tensors, batch.tensors, strict=True):
             buffer.copy_(tensor.pin_memory() if on_gpu else tensor, non_blocking=True)
         self._seen[shape] += 1
+        if len(self._seen) <= 2 and self._seen[shape] == 1:  # One compilation for the first shape, one for the rest.
+            with tuning(self._progress):
+                return self._work(buffers)
         if not on_gpu or self._seen[shape] <= _WARM_UPS:
             return self._work(buffers)
         graph, output = self._graphs.get(shape) or self._capture(shape)

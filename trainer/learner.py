@@ -3,6 +3,7 @@
 import time
 from collections.abc import Generator, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
+from contextlib import nullcontext
 from math import cos, pi
 from random import Random
 
@@ -34,7 +35,8 @@ class Learner:
         self.head = new_head(setup.head, base.width, seed=0).to(base.device)
         self.weights = self._adapter | {f"head.{name}": weight for name, weight in self.head.named_parameters()}
         self._flat = [_flatten(self._adapter.values()), _flatten(self.head.parameters())]
-        self.room = room or memory.tokens_that_fit(self.torso)
+        with graphs.tuning(progress) if base.path.name == "graphed" else nullcontext():
+            self.room = room or memory.tokens_that_fit(self.torso)
         self.stream = graphs.Stream(base.device)
         self._replayer = graphs.Replayer(self.learn_row, base.device, progress)
         if base.path.name == "graphed":

@@ -25,7 +25,9 @@ def tokens_that_fit(adapted: Torso) -> int:
 
 def bytes_a_token(adapted: Torso) -> float:
     """What the backward pass keeps for each token. Two sizes of row are compared, so that weights cancel out."""
-    return max(1.0, (_kept(adapted, 4) - _kept(adapted, 2)) / (2 * _SAMPLE))
+    # On a GPU this is the row that Triton tunes its kernels on, so it is about the size of a step.
+    passages = 16 if adapted.device.type == "cuda" else 2
+    return max(1.0, (_kept(adapted, 2 * passages) - _kept(adapted, passages)) / (passages * _SAMPLE))
 
 
 @contextmanager

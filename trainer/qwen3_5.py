@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from functools import cache, partial
 from importlib.util import find_spec
 from types import MethodType
 from typing import Any
@@ -16,7 +17,7 @@ MODEL_TYPE = "qwen3_5_text"
 REFERENCE_RULE = "reference DeltaNet"
 
 _FORGET = -40.0  # A log-decay that empties the state, yet keeps running sums exact enough.
-_TUNING_CANDIDATES = 4
+_TUNING_CANDIDATES = 5
 
 Rule = Callable[[Tensor, Tensor, Tensor, Tensor, Tensor], Tensor]
 
@@ -63,7 +64,9 @@ def _reference_rule(query: Tensor, key: Tensor, value: Tensor, decay: Tensor, be
     return torch_chunk_gated_delta_rule(query, key, value, g=decay, beta=beta, use_qk_l2norm_in_kernel=True)[0]
 
 
+@cache
 def fla_rule() -> tuple[str, Rule]:
+    """The kernel of flash-linear-attention that trains on this card, and its name."""
     from fla import utils
     from fla.ops.gated_delta_rule import chunk_gated_delta_rule
     from fla.ops.kda import chunk_kda
@@ -88,9 +91,11 @@ def _shorten_tuning() -> None:
         for kernel in list(vars(module).values()) if name.startswith(("fla.ops.", "fla.modules.")) else ():
             if type(kernel).__name__ == "Heuristics":
                 kernel = kernel.fn
-            if type(kernel).__name__.endswith("Autotuner") and kernel.early_config_prune is None:
-                count = len(kernel.configs)
-                if count > _TUNING_CANDIDATES:
-                    # The first, with the smallest blocks, is kept for cards with little shared memory.
-                    places = (step * (count - 1) // (_TUNING_CANDIDATES - 1) for step in range(_TUNING_CANDIDATES))
-                    kernel.configs = [kernel.configs[place] for place in places]
+            if type(kernel).__name__.endswith("Autotuner"):
+                kernel.early_config_prune = partial(_few_of, kernel.early_config_prune)
+
+
+def _few_of(own_pruning: Callable[..., list[Any]] | None, configs: list[Any], *args: Any, **kwargs: Any) -> list[Any]:
+    """Evenly spaced among those that fla allows. The first has the smallest blocks, which fit any card."""
+    allowed = own_pruning(configs, *args, **kwargs) if own_pruning else configs
+    return allowed[:: -(-len(allowed) // _TUNING_CANDIDATES) or 1]
