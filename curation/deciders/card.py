@@ -12,7 +12,7 @@ from curation.deciders.choice import Chosen
 from curation.deciders.steps import Outcome, Step
 from curation.report import study_words
 from curation.studies.metrics import Scores
-from trainer.export.manifest import Manifest, Vocabulary
+from trainer.export.manifest import Manifest, Member, Vocabulary
 
 STEP_COLUMNS = ["step", "parameters", "MB", "ms", "accuracy", "change, points", "Brier"]
 SCORE_COLUMNS = ["questions", "accuracy", "Brier", "log-loss", "ECE"]
@@ -106,11 +106,13 @@ def _parts(manifest: Manifest) -> list[list[str]]:
         ["Window", f"{setup.max_tokens:,} tokens; a longer question keeps its start and its end"],
         ["Weights", stored + setup.precision],
         ["Seeds", ", ".join(str(member.seed) for member in members) + (", averaged" if members[1:] else "")],
-        *(
-            [f"Temperatures, seed {member.seed}", ", ".join(f"{k} {t:.2f}" for k, t in member.temperatures.items())]
-            for member in members
-        ),
+        *([f"Temperatures, seed {member.seed}", _temperatures(member)] for member in members),
     ]
+
+
+def _temperatures(member: Member) -> str:
+    each = member.temperatures.items()
+    return ", ".join(f"{kind} " + ("not calibrated" if value == 1 else f"{value:.2f}") for kind, value in each)
 
 
 def _benchmarks(chosen: Chosen) -> list[str]:
@@ -144,7 +146,7 @@ def _leak_check(chosen: Chosen) -> list[str]:
     if not result.guarded_against:
         sentences.append("The study checked no benchmark.")
     sentences += [
-        f"When {source.name} was built: {msgspec.convert(source.manifest, BuildManifest).how_guarded()}"
+        f"{source.name}, at build time: {msgspec.convert(source.manifest, BuildManifest).how_guarded()}"
         for source in own.sources
         if source.manifest and source.path
     ]

@@ -50,7 +50,7 @@ def export(
         if value is not None and value < 1:
             raise CurateError(f"{flag} must be more than 0, not {value}.")
     chosen = choose(run, mix, seed)
-    yardstick = Yardstick(chosen, eval_size)
+    seeds, yardstick = list(chosen.probes), Yardstick(chosen, eval_size)
     rows = _training_rows(chosen) if trim_vocab or vocab_size else None
 
     with whole_folder(Path(out), "export", [chosen.study.folder, *chosen.probes.values()]) as folder:
@@ -69,7 +69,7 @@ def export(
             model = draft.load(lambda stage, done, total: progress(f"{stage} ({name})", done, total))
             steps.append(yardstick.step(name, draft.size(), model))
 
-        measure(f"merged, {setup.layer} layers")
+        measure(f"merged, {setup.layer} layers" + (f", {len(seeds)} copies" if seeds[1:] else ""))
         if rows is not None:
             progress("Trimming the vocabulary", 0, None)
             measure(f"trimmed to {draft.trim(rows, vocab_size).kept:,} ids")
@@ -81,7 +81,6 @@ def export(
         notes = _notes(chosen, draft.manifest, steps, vocab_size)
         # After the seal, so that the card is its owner's to edit.
         (folder / "README.md").write_text(model_card(chosen, draft.manifest, steps, notes), "utf-8", errors="replace")
-    seeds = list(chosen.probes)
     return ExportResult(Path(out), chosen.mix.name, seeds, setup.device, steps, draft.manifest.vocabulary, notes)
 
 

@@ -129,7 +129,7 @@ def test_the_card_of_a_build_gives_licences_and_benchmark_scores(home, curate, t
     assert "is gone or has changed" in curate("export", "--mix", name, "--trim-vocab").stderr
     card = (export(mix=name).folder / "README.md").read_text()
     assert built.manifest.families["routing"].about.licence in card and " of 4 |" in card
-    assert "matches the held-out rows or paints" in card and "was built: Not checked against" in card
+    assert "matches the held-out rows or paints" in card and "at build time: Not checked against" in card
 
 
 @pytest.mark.parametrize(
