@@ -28,6 +28,7 @@ def study_page(result: StudyResult) -> str:
         plots=plots,
         forest=result.comparisons + on_others,
         heat=heat,
-        heat_columns=words.columns(result),
+        # Each family, then the sets of families.
+        scored_on=sorted({cell.on for cell in result.effects}, key=lambda on: (on not in result.chance.by_family, on)),
         shade=lambda cell: f"{_DEEPEST * abs(cell.delta) / largest:.2f}",
     )

@@ -61,11 +61,6 @@ def caveats(result: StudyResult) -> list[str]:
     return [f"{name}: {each.caveat}." for name, each in scores if each.caveat]
 
 
-def columns(result: StudyResult) -> list[str]:
-    """What the effects were measured on: each family, then the sets of families."""
-    return sorted({cell.on for cell in result.effects}, key=lambda on: (on not in result.chance.by_family, on))
-
-
 def performances(result: StudyResult) -> list[Performance]:
     """The rows of the table of scores. An ablation has too many mixes to list their ensembles too."""
     ensembles = [mix.ensemble for mix in result.mixes if mix.ensemble and not result.families]

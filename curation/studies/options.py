@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import isfinite
 from pathlib import Path
 
 from curation import defaults
@@ -10,6 +9,7 @@ from sources.errors import CurateError
 
 EVAL_SIZE = 300
 COMPARISON_SEEDS = 3
+_LIMITS = {"seeds": 1000, "budget": 100_000_000, "epochs": 1000, "eval_size": 10_000_000}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,10 +36,10 @@ class StudyOptions:
     engine: str = "local"
 
     def __post_init__(self) -> None:
-        for name in ("seeds", "budget", "epochs", "eval_size"):
+        for name, most in _LIMITS.items():
             value = getattr(self, name)
-            if value is not None and not (isfinite(value) and value > 0):
-                raise CurateError(f"--{name.replace('_', '-')} must be more than 0, not {value}.")
+            if value is not None and not 0 < value <= most:
+                raise CurateError(f"--{name.replace('_', '-')} must be more than 0 and at most {most:,}, not {value}.")
         if self.budget and self.epochs:
             raise CurateError("Give --budget for equal training or --epochs for equal passes, not both.")
 

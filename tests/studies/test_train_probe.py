@@ -90,6 +90,7 @@ def test_the_time_is_estimated_before_any_training(trainer):
     [
         (["missing"], "missing does not exist"),
         (["mix", "--seeds", "0"], "--seeds must be more than 0"),
+        (["mix", "--seeds", "1000000000"], "at most 1,000"),
         (["mix", "--epochs", "nan"], "--epochs must be more than 0"),
         (["mix", "--budget", "5", "--epochs", "1"], "not both"),
         (["mix", "--unseen", "rulez"], "Did you mean rules"),
