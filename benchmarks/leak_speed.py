@@ -29,6 +29,7 @@ TEXTS = (
     "doc/python3.11/html/_sources/**/*.txt",
     "perl/*/pod/*.pod",
 )
+KINDS = "unrelated", "held-out"
 ROW_CHARACTERS, ITEMS = 1000, 100_000
 
 
@@ -70,16 +71,20 @@ def write(path: Path, lines: list[bytes], megabytes: float) -> None:
 
 
 def prepare(folder: Path, share: Path, benchmark: Path, large: float) -> None:
-    """The large benchmarks are paragraphs held out of the same text, which is the hard case: seeds match often."""
-    texts = list(paragraphs(share))
-    held = Random(0).sample([at for at, text in enumerate(texts) if text.count(" ") >= 15], ITEMS)
-    for count in (ITEMS // 100, ITEMS):
-        (folder / f"items-{count}.jsonl").write_bytes(b"".join(line(question=texts[at]) for at in held[:count]))
+    """The large benchmarks are of two kinds: unrelated to the text, and paragraphs held out of it, the hard case."""
+    texts, rng = list(paragraphs(share)), Random(0)
+    held = rng.sample([at for at, text in enumerate(texts) if text.count(" ") >= 15], ITEMS)
+    questions = [json.loads(row)["question"] for row in benchmark.read_bytes().splitlines()]
+    words = [word for question in questions for word in question.split() if word.isascii()]
+    kinds = [" ".join(rng.choices(words, k=40)) for _ in held], [texts[at] for at in held]
+    for kind, items in zip(KINDS, kinds, strict=True):
+        for count in (ITEMS // 100, ITEMS):
+            (folder / f"{kind}-{count}.jsonl").write_bytes(b"".join(line(question=item) for item in items[:count]))
     gone = set(held)
     rows = list(as_rows(text for at, text in enumerate(texts) if at not in gone))
-    Random(0).shuffle(rows)
-    questions = [line(text=json.loads(row)["question"]) for row in benchmark.read_bytes().splitlines()]
-    for name, lines, size in (("large", rows, large), ("small", rows, large / 10), ("leaky", questions, large / 10)):
+    rng.shuffle(rows)
+    leaky = [line(text=question) for question in questions]
+    for name, lines, size in (("large", rows, large), ("small", rows, large / 10), ("leaky", leaky, large / 10)):
         write(folder / f"{name}.jsonl", lines, size)
     write(folder / "tiny.jsonl", rows, 0)
     text = "".join(json.loads(row)["text"] for row in rows)[:48_000_000]
@@ -120,16 +125,18 @@ def compare(folder: Path, benchmark: Path, repeats: int) -> None:
     show("curate", large := ours("large"))
     show("curate", two := ours("large", cores=2), 2)
     show("curate, one row (start-up)", ours("tiny"))
-    show("curate, 1,000 items", few := ours("large", folder / f"items-{ITEMS // 100}.jsonl"))
-    show("curate, 100,000 items", many := ours("large", folder / f"items-{ITEMS}.jsonl"))
+    growth = []
+    for kind in KINDS:
+        show(f"curate, 1,000 {kind} items", few := ours("large", folder / f"{kind}-{ITEMS // 100}.jsonl"))
+        show(f"curate, 100,000 {kind} items", many := ours("large", folder / f"{kind}-{ITEMS}.jsonl"))
+        growth.append(f"{many.cpu / few.cpu:.1f} times as long as 1,000 when {kind}")
     show("curate, every row a leak", ours("leaky"))
     show("curate, rows of 50 MB", ours("huge-rows", cores=2), 2)
     best = max(run.megabytes / run.cpu for run in peers.values())
     print(
         f"\nPer CPU second, curate is {large.megabytes / large.cpu / best:.1f} times the fastest peer on "
         f"{large.megabytes:,.0f} MB and {small.megabytes / small.cpu / best:.1f} times on {small.megabytes:,.0f} MB. "
-        f"Two cores give {large.wall / two.wall:.2f} times one. 100,000 items take {many.cpu / few.cpu:.1f} times as "
-        "long as 1,000."
+        f"Two cores give {large.wall / two.wall:.2f} times one. 100,000 items take {', and '.join(growth)}."
     )
 
 

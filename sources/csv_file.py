@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sources.errors import CurateError
-from sources.lines import MAX_ROW_BYTES, decode_text, read_lines
+from sources.lines import MAX_ROW_BYTES, decode_text, read_blocks
 
 _SEPARATORS = ",;\t|"
-_SAMPLE_LINES = 100
+_SAMPLE_LINES, _SAMPLE_WIDTH = 100, 1 << 20
 _SENTENCE = re.compile(r"(\S+\s+){4}\S|\w\s+\w.*[.?!]$|[。？]$")
 
 
@@ -24,19 +24,20 @@ class Cells(NamedTuple):
 
 def split_lines(path: Path) -> Iterator[bytes]:
     """Lines with their endings, which in a table may be LF, CRLF or CR."""
-    for _, line in read_lines(path):
-        yield from line.splitlines(keepends=True)
+    return chain.from_iterable(block.splitlines(keepends=True) for block in read_blocks(path))
 
 
 def cells(path: Path, columns: Sequence[str]) -> Iterator[Cells]:
     csv.field_size_limit(MAX_ROW_BYTES)
-    lines = (decode_text(line, f"{path}:{number}") for number, line in enumerate(split_lines(path), 1))
-    sample = list(islice(lines, _SAMPLE_LINES))
+    sample = [
+        decode_text(line, f"{path}:{number}")[:_SAMPLE_WIDTH]
+        for number, line in enumerate(islice(split_lines(path), _SAMPLE_LINES), 1)
+    ]
     if not any(line.strip(_SEPARATORS + " \r\n") for line in sample):
         return
     separator, header_line, header = _find_header(path, sample, columns)
     names = _names(header, columns, f"{path}:{header_line}")
-    for span, row in _parse(path, chain(sample, lines), separator):
+    for span, row in _parse(path, map(bytes.decode, split_lines(path)), separator):
         if span.start <= header_line:
             continue
         if len(row) > len(names):
@@ -66,9 +67,12 @@ def _parse(path: Path, lines: Iterable[str], separator: str) -> Iterator[tuple[r
     start = 1
     try:
         for row in reader:
-            if "".join(row).strip():
+            if any(cell and not cell.isspace() for cell in row):
                 yield range(start, reader.line_num + 1), row
             start = reader.line_num + 1
+    except UnicodeDecodeError as error:
+        decode_text(error.object, f"{path}:{reader.line_num + 1}")
+        raise
     except csv.Error as error:
         raise CurateError(
             f'{path}:{start}: the row is not valid CSV ({error}). Close its quotes, and write a " in a cell as "".'

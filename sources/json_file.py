@@ -5,11 +5,11 @@ import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple, NoReturn
+from typing import BinaryIO, NamedTuple, NoReturn
 
 from sources.errors import CurateError
 from sources.files import open_bytes, unpacking
-from sources.lines import MAX_DEPTH, MAX_ROW_BYTES, TOO_DEEP, TOO_LONG, check_depth, decode_text, mend
+from sources.lines import MAX_ROW_BYTES, TOO_DEEP, TOO_LONG, decode_text
 
 _PIECE, _NOTE = 1 << 20, 200
 _SPACE = re.compile(r"[ \t\r\n]*")
@@ -23,9 +23,8 @@ _DECODER = json.JSONDecoder()
 
 class Element(NamedTuple):
     line: int
-    value: Any
-    before: str  # The file's text since the row before: brackets, commas and white space.
-    text: str  # Empty for the end of the file, which is not a row.
+    before: bytes  # The file's text since the row before: brackets, commas and white space.
+    text: bytes  # Valid JSON, if it is UTF-8. Empty for the end of the file, which is not a row.
 
 
 def elements(path: Path) -> Iterator[Element]:
@@ -41,7 +40,7 @@ def elements(path: Path) -> Iterator[Element]:
                 cursor.fail("more follows the list of rows. If the file holds one value a line, name it .jsonl.")
         while cursor.peek():
             yield cursor.element()
-        yield Element(cursor.line, None, cursor.passed, "")
+        yield Element(cursor.line, cursor.passed.encode("latin-1"), b"")
 
 
 def _array(cursor: "_Cursor") -> Iterator[Element]:
@@ -54,10 +53,17 @@ def _array(cursor: "_Cursor") -> Iterator[Element]:
 
 
 class _Cursor:
+    """It holds bytes as Latin-1 text, in which the decoder can find where a value ends at a byte a character."""
+
     def __init__(self, path: Path, file: BinaryIO) -> None:
         self.path, self.file = path, file
-        self.decoder = codecs.getincrementaldecoder("utf-8-sig")()
-        self.text, self.at, self.line, self.passed = "", 0, 1, ""
+        self.at, self.line, self.passed = 0, 1, ""
+        with unpacking(path, lambda: 1):
+            opening = file.read(3).removeprefix(codecs.BOM_UTF8)
+        if b"\0" in opening or opening.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            decode_text(opening, f"{path}:1")
+        self.text = opening.decode("latin-1")
+        self._read_more()
 
     def fail(self, problem: str, at: int = 0) -> NoReturn:
         line = self.line + self.text.count("\n", self.at, at)
@@ -88,25 +94,21 @@ class _Cursor:
 
     def leave_wrapper(self) -> None:
         while self.take(","):
-            self._pass(self._value()[1])
+            self._pass(self._value_end())
             self.expect(":")
-            value, end = self._value()
-            if isinstance(value, list) or end - self.at > _NOTE:
+            end = self._value_end()
+            if self.peek() == "[" or end - self.at > _NOTE:
                 self.fail("the file holds more than one list of rows. Save each list as a file of its own.")
             self._pass(end)
         self.expect("}")
 
     def element(self) -> Element:
-        value, end = self._value()
-        text = self.text[self.at : end]
-        if text.count("[") + text.count("{") > MAX_DEPTH:
-            check_depth(value, f"{self.path}:{self.line}")
-        found = Element(self.line, mend(value) if "\\ud" in text or "\\uD" in text else value, self.passed, text)
-        self._pass(end)
-        self.passed = ""
+        end = self._value_end()
+        found = Element(self.line, self.passed.encode("latin-1"), self.text[self.at : end].encode("latin-1"))
+        self.at, self.line, self.passed = end, self.line + found.text.count(b"\n"), ""
         return found
 
-    def _value(self) -> tuple[Any, int]:
+    def _value_end(self) -> int:
         self.peek()
         while True:
             try:
@@ -121,7 +123,7 @@ class _Cursor:
                 self.fail("the row holds a number of thousands of digits. Put it in quotes.")
             else:
                 if not isinstance(value, int | float) or len(self.text) - end > 2 or not self._read_more():
-                    return value, end
+                    return end
 
     def _pass(self, end: int) -> None:
         self.line += self.text.count("\n", self.at, end)
@@ -135,12 +137,6 @@ class _Cursor:
         line = self.line + self.text.count("\n", self.at)
         with unpacking(self.path, lambda: line):
             data = self.file.read(max(_PIECE, min(held, MAX_ROW_BYTES + 1 - held)))
-        try:
-            more = self.decoder.decode(data, final=not data)
-        except UnicodeDecodeError as error:
-            line += error.object.count(b"\n", 0, error.start)
-            decode_text(error.object, f"{self.path}:{line}")
-            raise
         if data:
-            self.text, self.at = self.text[self.at :] + more, 0
+            self.text, self.at = self.text[self.at :] + data.decode("latin-1"), 0
         return bool(data)

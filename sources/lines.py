@@ -14,6 +14,7 @@ from sources.files import open_bytes, unpacking
 
 MAX_ROW_BYTES = 64 << 20
 MAX_DEPTH = 100
+BLOCK_BYTES = 1 << 20
 TOO_LONG = f"the row is longer than {MAX_ROW_BYTES >> 20} MiB. Split it into several rows."
 TOO_DEEP = f"the row is nested more than {MAX_DEPTH} deep. Flatten it."
 
@@ -29,6 +30,28 @@ def read_lines(path: Path) -> Iterator[tuple[int, bytes]]:
                 raise CurateError(f"{path}:{number}: {TOO_LONG}")
             yield number, line.removeprefix(codecs.BOM_UTF8) if number == 1 else line
             number += 1
+
+
+def read_blocks(path: Path, span: range | None = None) -> Iterator[bytes]:
+    """The same lines, many at a time. With a `span` of bytes, only those that start in it."""
+    span = span or range(1 << 62)
+    try:
+        with open_bytes(path) as file, unpacking(path, lambda: 1):
+            if at := span.start:
+                file.seek(at - 1)
+                at += len(file.readline(len(span) + 1)) - 1
+            while at < span.stop and (data := file.read(min(BLOCK_BYTES, span.stop - at))):
+                if not data.endswith(b"\n"):
+                    last_line = data.rfind(b"\n") + 1
+                    data += file.readline(MAX_ROW_BYTES)
+                    if len(data) - last_line > MAX_ROW_BYTES:
+                        raise CurateError(f"{path}: {TOO_LONG}")
+                at, data = at + len(data), data if at else data.removeprefix(codecs.BOM_UTF8)
+                yield data
+    except CurateError:
+        for _ in read_lines(path):  # The slower reader meets the same fault, and knows its line.
+            pass
+        raise
 
 
 def decode_text(data: bytes, where: str) -> str:
@@ -49,14 +72,14 @@ def decode_json(line: bytes, where: str) -> Any:
     except (ValueError, RecursionError):
         value = _decode_as_python_wrote(decode_text(line, where), where)
     if line.count(b"[") + line.count(b"{") > MAX_DEPTH:
-        check_depth(value, where)
+        _check_depth(value, where)
     return value
 
 
 def _decode_as_python_wrote(text: str, where: str) -> Any:
     """Python's `json` writes NaN and halves of surrogate pairs, which a strict reader refuses."""
     try:
-        return mend(json.loads(text))
+        return _mend(json.loads(text))
     except RecursionError:
         raise CurateError(f"{where}: {TOO_DEEP}") from None
     except ValueError as error:
@@ -66,13 +89,13 @@ def _decode_as_python_wrote(text: str, where: str) -> Any:
         ) from None
 
 
-def mend(value: Any) -> Any:
+def _mend(value: Any) -> Any:
     """The value, with U+FFFD for each half of a surrogate pair, which no UTF-8 file can hold."""
     text, mended = _HALF_PAIR.subn("\ufffd", json.dumps(value, ensure_ascii=False))
     return json.loads(text) if mended else value
 
 
-def check_depth(value: Any, where: str) -> None:
+def _check_depth(value: Any, where: str) -> None:
     level = [value]
     for _ in range(MAX_DEPTH):
         level = [

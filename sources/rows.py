@@ -31,7 +31,7 @@ def _values(path: Path, columns: Sequence[str]) -> Iterator[tuple[int, Any]]:
         case "jsonl":
             return ((at, decode_json(line, f"{path}:{at}")) for at, line in read_lines(path) if line.strip())
         case "json":
-            return ((row.line, row.value) for row in json_file.elements(path) if row.text)
+            return ((at, decode_json(text, f"{path}:{at}")) for at, _, text in json_file.elements(path) if text)
         case "csv":
             return ((row.lines.start, row.by_column) for row in csv_file.cells(path, columns))
         case _:

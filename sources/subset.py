@@ -42,9 +42,9 @@ def _json(path: Path, keeps_next: Callable[[], bool]) -> Iterator[bytes]:
     any_kept = False
     for number, row in enumerate(json_file.elements(path)):
         if number == 0 or not row.text:  # What opens the file, and what closes it.
-            yield row.before.encode()
+            yield row.before
         if row.text and keeps_next():
-            yield ((row.before if any_kept else "") + row.text).encode()
+            yield (row.before if any_kept else b"") + row.text
             any_kept = True
 
 

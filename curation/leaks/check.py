@@ -8,6 +8,7 @@ from pathlib import Path
 from curation import defaults
 from curation.engines import open_engine
 from curation.leaks.clean import write_clean
+from curation.leaks.detect import is_compiled
 from curation.leaks.index import Reference
 from curation.leaks.items import read_items
 from curation.leaks.results import BenchmarkCount, LeakReport, Leaks, StockText
@@ -47,7 +48,9 @@ def leak_check(
     inputs = [*files, *(file for benchmark in against for file in benchmark.files)]
 
     with whole_folder(Path(clean), "clean copies", inputs) if clean else nullcontext() as folder:
-        progress("Indexing the benchmark", 0, None)
+        progress(
+            "Indexing the benchmark" if is_compiled() else "Compiling the scan, which only the first run does", 0, None
+        )
         reference = Reference.of(read_items(against, _listed(benchmark_fields)))
         with open_engine(engine) as workers:
             swept = sweep(files, reference.index, fields, workers, progress)

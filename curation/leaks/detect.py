@@ -1,5 +1,6 @@
 """The two detectors. Word runs find an item anywhere in a row; MinHash finds a paragraph of mostly the same words."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -233,3 +234,8 @@ def _paragraph_end(flags: np.ndarray, start: int) -> int:
     while not flags[np.uint64(end)] & PARAGRAPH:
         end += 1
     return end
+
+
+def is_compiled() -> bool:
+    """Whether numba has the scan in its cache."""
+    return any(Path(_detect.stats.cache_path).glob("detect._detect-*.nbi"))

@@ -9,6 +9,7 @@ from curation.text.vectors import prefetch
 
 ROLL = np.uint64(0x9E3779B97F4A7C15)
 AHEAD = 8  # How many keys ahead to ask for memory, in tables too large for the cache.
+_FAR_AHEAD, _CACHED_WORDS = 64, 1 << 16
 _SPREAD = np.uint64(0xD6E8FEB86659FD93)
 _ONE, _SIX_BITS, _HALF = np.uint64(1), np.uint64(63), np.uint64(32)
 
@@ -127,7 +128,13 @@ def sift(hashes: np.ndarray, size: int, lookup: Lookup, passed: np.ndarray) -> i
     if len(hashes) < size:
         return 0
     key, oldest, count = run_key(hashes, 0, size - 1), _power(size), np.uint64(0)
+    lead = _FAR_AHEAD if len(lookup.filter) > _CACHED_WORDS and len(hashes) > _FAR_AHEAD + size else 0
+    later = run_key(hashes, lead, size - 1)
     for at in range(len(hashes) - size + 1):
+        if lead and at + lead + size <= len(hashes):
+            later = later * ROLL + np.uint64(hashes[np.uint64(at + lead + size - 1)])
+            prefetch(lookup.filter, np.int64(_place(later, len(lookup.filter))))
+            later -= np.uint64(hashes[np.uint64(at + lead)]) * oldest
         key = key * ROLL + np.uint64(hashes[np.uint64(at + size - 1)])
         passed[count] = at
         count += np.uint64(may_hold(lookup, key))
@@ -145,7 +152,10 @@ def _roll(hashes: np.ndarray, groups: np.ndarray, size: int, keys: np.ndarray) -
 @kernel
 def _fill(keys: np.ndarray, values: np.ndarray, lookup: Lookup) -> None:
     starts = lookup.starts
-    for key in keys:
+    for at, key in enumerate(keys):
+        later = keys[min(at + _FAR_AHEAD, len(keys) - 1)]
+        prefetch(lookup.filter, np.int64(_place(later, len(lookup.filter))))
+        prefetch_bucket(lookup, later)
         lookup.filter[_place(key, len(lookup.filter))] |= _bits(key)
         starts[_place(key, len(starts) - 1)] += 1
     for place in range(1, len(starts)):

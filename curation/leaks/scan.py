@@ -84,7 +84,7 @@ def scan_block(data: bytes, index: Index, fields: Sequence[str] = ()) -> Scanned
 
 def scan_shard(shard: Shard, index: Index, fields: Sequence[str]) -> Scanned:
     total, seen = Scanned(), np.zeros(len(index.weights), bool)
-    for data, _ in blocks(shard, fields):
+    for data in blocks(shard, fields):
         result = scan_block(data, index, fields)
         total.add(result)
         seen[result.runs] = True

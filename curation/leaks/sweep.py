@@ -9,15 +9,15 @@ import numpy as np
 
 from curation.engines import Engine
 from curation.engines.local import LocalEngine
-from curation.leaks.blocks import BLOCK_BYTES, Shard, blocks, shards
+from curation.leaks.blocks import Shard, blocks, shards
 from curation.leaks.extract import NO_FIELD
 from curation.leaks.index import Index
 from curation.leaks.items import no_such_field
 from curation.leaks.results import FileCount
 from curation.leaks.scan import Fault, Scanned, scan_block, scan_shard
 from sources.errors import CurateError
-from sources.files import format_of
-from sources.lines import decode_json
+from sources.files import format_of, is_compressed
+from sources.lines import BLOCK_BYTES, decode_json
 from sources.progress import Progress
 
 SHARD_BYTES = range(4 << 20, 256 << 20)
@@ -35,7 +35,9 @@ def sweep(paths: Sequence[Path], index: Index, fields: Sequence[str], engine: En
     swept = Swept(Scanned(), [FileCount(str(path), 0, 0) for path in paths], np.zeros(len(index.weights), bool))
     ends = np.cumsum([0, *(path.stat().st_size for path in paths)]).tolist()
     lines, done = [0] * len(paths), 0.0
-    progress("Scanning", 0, ends[-1])
+    # How much a compressed file holds is not known until its end.
+    total = None if len(paths) == 1 and (is_compressed(paths[0]) or format_of(paths[0]) == "parquet") else ends[-1]
+    progress("Scanning", 0, total)
     spread = _by_block if isinstance(engine, LocalEngine) else _by_shard
     for file, size, result in spread(paths, index, fields, engine):
         count = swept.files[file]
@@ -47,8 +49,8 @@ def sweep(paths: Sequence[Path], index: Index, fields: Sequence[str], engine: En
             _explain(result.fault, f"{paths[file]}{where}", fields)
         swept.total.add(result)
         swept.runs_seen[result.runs] = True
-        done = max(done, ends[file]) + size
-        progress("Scanning", done, ends[-1])
+        done = min(max(done, ends[file]) + size, ends[file + 1] - 1)
+        progress("Scanning", done, total)
     progress("Scanning", ends[-1], ends[-1])
     return swept
 
@@ -57,22 +59,22 @@ def _by_block(
     paths: Sequence[Path], index: Index, fields: Sequence[str], engine: Engine
 ) -> Iterator[tuple[int, float, Scanned]]:
     """This thread reads and the others scan, so that even one compressed file keeps every core busy."""
-    room = Semaphore()  # For one huge row at a time, whose words take several times its size.
+    finished = Semaphore(0)
 
-    def read() -> Iterator[tuple[int, bytes, float]]:
+    def read() -> Iterator[tuple[int, bytes]]:
         for file, path in enumerate(paths):
-            for data, size in blocks(Shard(path), fields):
-                if len(data) > _LARGE_BLOCK:
-                    room.acquire()
-                yield file, data, size
+            for data in blocks(Shard(path), fields):
+                yield file, data
+                if len(data) > _LARGE_BLOCK:  # A huge row's words take several times its size, so read no further.
+                    finished.acquire()
 
-    def scan(task: tuple[int, bytes, float]) -> tuple[int, float, Scanned]:
-        file, data, size = task
+    def scan(task: tuple[int, bytes]) -> tuple[int, float, Scanned]:
+        file, data = task
         try:
-            return file, size, scan_block(data, index, fields)
+            return file, len(data), scan_block(data, index, fields)
         finally:
             if len(data) > _LARGE_BLOCK:
-                room.release()
+                finished.release()
 
     return engine.map(scan, read(), ordered=True)
 

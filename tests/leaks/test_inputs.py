@@ -106,6 +106,13 @@ def test_nothing_read_is_never_clean(check, rows, items, options, message):
         check(rows, items, **options)
 
 
+@pytest.mark.parametrize(("name", "content"), [("a.csv", "text\n"), ("a.json", "[]"), ("a.jsonl.gz", "")])
+def test_a_file_with_no_rows_is_never_clean(tmp_path, bench, name, content):
+    (tmp_path / name).write_text(content)
+    with pytest.raises(CurateError, match="is empty"):
+        leak_check(tmp_path / name, bench)
+
+
 def test_a_field_may_change_type_and_be_nested(check):
     texts = [HOST, None, 7, [HOST, ITEM], {"deep": [{"er": ITEM}]}]
     rows = [{"Doc": {"text": text}, "note": ITEM} for text in texts]
@@ -137,5 +144,5 @@ def test_folders_globs_and_several_benchmarks_take_one_pass(tmp_path, jsonl, ben
 def test_shards_hold_each_line_once_wherever_they_are_cut(jsonl):
     path = jsonl("data.jsonl", [prose(n, n % 9) for n in range(30)])
     for size in (1, 13, 14, 50, 400):
-        read = [data for shard in blocks.shards(path, size) for data, _ in blocks.blocks(shard, ())]
+        read = [data for shard in blocks.shards(path, size) for data in blocks.blocks(shard, ())]
         assert b"".join(read) == path.read_bytes()
