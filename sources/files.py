@@ -37,7 +37,7 @@ def _open_gzip(path: Path, mode: str) -> Any:
     return gzip.GzipFile(path, mode, compresslevel=6, mtime=0)
 
 
-_CODECS: dict[str, Callable[[Path, str], Any]] = {
+_CODECS: dict[str, Callable[..., Any]] = {
     ".gz": _open_gzip, ".zst": zstd.open, ".zstd": zstd.open, ".bz2": bz2.open, ".xz": lzma.open,
 }  # fmt: skip
 

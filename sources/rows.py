@@ -47,4 +47,4 @@ def _with_columns(value: Any, columns: Sequence[str], where: str) -> dict[str, A
     if missing := [name for name in columns if name not in spelled]:
         raise CurateError(f"{where}: there is no column {missing[0]!r}. The columns are: {', '.join(value)[:300]}.")
     wanted = {name: want for want, name in spelled.items()}
-    return {wanted.get(name, name): cell for name, cell in value.items()}
+    return {wanted.get(name) or name: cell for name, cell in value.items()}

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from curation.text.jit import helper, inline
+from curation.text.jit import helper, inline, signed
 from curation.text.words import ASKED, BASE, CAPITAL, FIELD, LINE, NUMBER, PARAGRAPH, POWERS, SOLO, STOP, Words
 
 # What a word of the item earns when the row has, in its place, a misspelling, another name or number, or any word.
@@ -30,16 +30,16 @@ class Scratch(NamedTuple):
 
 
 def make_scratch(longest: int) -> Scratch:
-    kinds = np.float32, np.float32, np.int32
-    return Scratch(*(np.empty(longest, kind) for kind in kinds), np.empty(4 * longest + 4, np.int32))
+    credit, trial = np.empty((2, longest), np.float32)
+    return Scratch(credit, trial, np.empty(longest, np.int32), np.empty(4 * longest, np.int32))
 
 
 @inline
 def _misspelt(item: Words, i: int, row: Words, j: int, strict: bool) -> bool:
-    length, other = np.int64(item.lengths[i]), np.int64(row.lengths[j])
+    length, other = signed(item.lengths[i]), signed(row.lengths[j])
     if abs(length - other) > 1 or max(length, other) < 4 + strict or (item.flags[i] | row.flags[j]) & NUMBER:
         return False
-    changed = np.int64(item.letters[i] ^ row.letters[j])
+    changed = signed(item.letters[i] ^ row.letters[j])
     others = changed & changed - 1
     if strict:  # No letter for another, since Iceland is not a misspelling of Ireland.
         return changed == 0 or (others == 0 and length != other and length > 5 and not item.flags[i] & CAPITAL)
@@ -49,7 +49,7 @@ def _misspelt(item: Words, i: int, row: Words, j: int, strict: bool) -> bool:
 @inline
 def _joined(two: Words, first: int, one: Words, at: int) -> bool:
     """Whether two words are the other side's one, as with "don t" and "dont"."""
-    if np.int64(two.lengths[first]) + two.lengths[first + 1] != one.lengths[at]:
+    if signed(two.lengths[first]) + two.lengths[first + 1] != one.lengths[at]:
         return False
     joined = two.hashes[first] * POWERS[two.lengths[first + 1]]
     return np.uint32(joined + two.hashes[first + 1]) == one.hashes[at]
@@ -110,8 +110,8 @@ def _chain(
     item: Words, weights: np.ndarray, part: Any, i: int, row: Words, j: int, low: int, high: int, trial: np.ndarray
 ) -> tuple[int, int, int, int, int]:
     """The stretches of item and row that agree around words i and j, and the shifts within them."""
-    i_high, j_high, later = _walk(item, weights, part, i, row, j, high, np.int64(1), trial)
-    i_low, j_low, earlier = _walk(item, weights, part, i - 1, row, j - 1, low - 1, np.int64(-1), trial)
+    i_high, j_high, later = _walk(item, weights, part, i, row, j, high, signed(1), trial)
+    i_low, j_low, earlier = _walk(item, weights, part, i - 1, row, j - 1, low - 1, signed(-1), trial)
     return i_low + 1, i_high, j_low + 1, j_high, earlier + later
 
 
@@ -152,7 +152,7 @@ def is_promising(
 
 @inline
 def _pair_slot(hashes: np.ndarray, at: int, size: int) -> int:
-    return np.int64(np.uint32((np.int64(hashes[at]) * 31 + hashes[at + 1]) * BASE)) * size >> 32
+    return signed(np.uint32((signed(hashes[at]) * 31 + hashes[at + 1]) * BASE)) * size >> 32
 
 
 @helper

@@ -1,6 +1,5 @@
 """The two detectors. Word runs find an item anywhere in a row; MinHash finds a paragraph of mostly the same words."""
 
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +19,7 @@ from curation.leaks.lookup import (
 )
 from curation.leaks.seeds import SEED_WORDS, look_ahead, supported_place
 from curation.leaks.sketch import BANDS, PERMUTATIONS, band_key, is_alike, letters_key, sign
-from curation.text.jit import helper, inline, kernel
+from curation.text.jit import helper, inline, is_cached, kernel, signed, unsigned
 from curation.text.minhash import EMPTY
 from curation.text.words import FIELD, PARAGRAPH, Words
 
@@ -44,7 +43,7 @@ _RIVALS, _EXACT = 64, 0.9995
 
 class _Work(NamedTuple):
     matches: np.ndarray
-    count: np.ndarray  # Of matches, which goes on past the room for them.
+    found: np.ndarray  # The count of matches, which goes on past the room for them.
     state: np.ndarray  # For each part, positions that spare it being verified again.
     signatures: np.ndarray  # Of the paragraph and of the field.
     scratch: Scratch
@@ -66,9 +65,9 @@ def detect(index: Index, words: Words, offsets: np.ndarray) -> tuple[np.ndarray,
         state, signatures = np.zeros((len(index.parts), 3), np.int32), np.empty((2, PERMUTATIONS), np.uint32)
         work = _Work(np.empty(room, MATCH), np.zeros(1, np.int64), state, signatures, make_scratch(index.longest))
         _detect(index, words, offsets, hits, work)
-        if work.count[0] <= room:
-            return _blame(work.matches[: work.count[0]], index.parts), runs
-        room = work.count[0]
+        if work.found[0] <= room:
+            return _blame(work.matches[: work.found[0]], index.parts), runs
+        room = work.found[0]
 
 
 def _blame(matches: np.ndarray, parts: np.ndarray) -> np.ndarray:
@@ -106,7 +105,7 @@ def _shared_runs(words: Words, passed: np.ndarray, runs: Lookup) -> int:
         if place >= 0:
             between = 0
             for following in range(RUN_WORDS - 1):
-                between |= words.flags[np.uint64(at + 1 + following)]
+                between |= words.flags[unsigned(at + 1 + following)]
             passed[count] = place
             count += not between & FIELD
     return count
@@ -116,11 +115,11 @@ def _shared_runs(words: Words, passed: np.ndarray, runs: Lookup) -> int:
 def _record(work: _Work, row: int, high: int, part: int, score: float, start: int, end: int, detector: int) -> None:
     if score > 0:
         work.state[part, _FOUND_UNTIL] = high
-        if work.count[0] < len(work.matches):
-            match = work.matches[work.count[0]]
+        if work.found[0] < len(work.matches):
+            match = work.matches[work.found[0]]
             match.row, match.part, match.score, match.detector = row, part, score, detector
             match.start, match.end = start, end
-        work.count[0] += 1
+        work.found[0] += 1
 
 
 @helper
@@ -128,7 +127,7 @@ def _follow_seed(
     index: Index, i: int, words: Words, j: int, row: int, low: int, high: int, work: _Work
 ) -> tuple[int, int]:
     """Verify the part that word i is in. Returns the stretch that is an exact copy of it, where no rival can win."""
-    number = np.int64(index.part_of[i])
+    number = signed(index.part_of[i])
     if j < work.state[number, _FOUND_UNTIL] or j < work.state[number, _QUIET_UNTIL]:
         return 0, 0
     item, weights, part = index.words, index.weights, index.parts[number]
@@ -154,9 +153,9 @@ def _match_passage(
     item, weights, scratch, state = index.words, index.weights, work.scratch, work.state
     if end - start <= _SHORT_WORDS:
         key = letters_key(words, start, end)
-        for entry in bucket(index.wholes, key) if may_hold(index.wholes, key) else range(np.int64(0)):
+        for entry in bucket(index.wholes, key) if may_hold(index.wholes, key) else range(signed(0)):
             number = index.wholes.entries[entry, 1]
-            if index.wholes.entries[entry, 0] == np.int64(key) and start >= state[number, _FOUND_UNTIL]:
+            if index.wholes.entries[entry, 0] == signed(key) and start >= state[number, _FOUND_UNTIL]:
                 part = index.parts[number]
                 score, _, _ = match_whole(item, weights, part, part.start, words, start, start, end, scratch)
                 _record(work, row, high, number, score, start, end, 0)
@@ -166,9 +165,9 @@ def _match_passage(
         prefetch_bucket(index.bands, band_key(signature, band))
     for band in range(BANDS):
         key = band_key(signature, band)
-        for entry in bucket(index.bands, key) if may_hold(index.bands, key) else range(np.int64(0)):
+        for entry in bucket(index.bands, key) if may_hold(index.bands, key) else range(signed(0)):
             number = index.bands.entries[entry, 1]
-            if index.bands.entries[entry, 0] != np.int64(key) or not is_alike(signature, index.digests[number]):
+            if index.bands.entries[entry, 0] != signed(key) or not is_alike(signature, index.digests[number]):
                 continue
             part, stamp = index.parts[number], start + end
             is_new = start >= state[number, _FOUND_UNTIL] and state[number, _LAST_TRIED] != stamp
@@ -197,14 +196,14 @@ def _detect(index: Index, words: Words, offsets: np.ndarray, hits: np.ndarray, w
         low, high = offsets[row], offsets[row + 1]
         copied_from = copied_until = low
         while hit < len(hits) and hits[hit] < high:
-            j = np.int64(hits[hit])
+            j = signed(hits[hit])
             hit += 1
             if j + SEED_WORDS > high or j + SEED_WORDS <= copied_until:
                 continue
             look_ahead(seeds, hashes, hits, hit)
             key = run_key(hashes, j, SEED_WORDS)
             for entry in bucket(seeds.lookup, key):
-                if seeds.lookup.entries[entry, 0] == np.int64(key):
+                if seeds.lookup.entries[entry, 0] == signed(key):
                     i = supported_place(seeds, entry, hashes, j, low, high)
                     if i >= 0:
                         first, last = _follow_seed(index, i, words, j, row, low, high, work)
@@ -231,11 +230,10 @@ def _detect(index: Index, words: Words, offsets: np.ndarray, hits: np.ndarray, w
 @inline
 def _paragraph_end(flags: np.ndarray, start: int) -> int:
     end = start + 1
-    while not flags[np.uint64(end)] & PARAGRAPH:
+    while not flags[unsigned(end)] & PARAGRAPH:
         end += 1
     return end
 
 
 def is_compiled() -> bool:
-    """Whether numba has the scan in its cache."""
-    return any(Path(_detect.stats.cache_path).glob("detect._detect-*.nbi"))
+    return is_cached(_detect)

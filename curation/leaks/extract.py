@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from curation.text.escapes import unicode_escape
-from curation.text.jit import helper, inline, kernel
+from curation.text.jit import helper, inline, kernel, signed, unsigned
 from curation.text.vectors import WINDOW, between, copy_window, lowest_bit
 from curation.text.words import FIELD_END, ROW_END
 from sources.lines import MAX_DEPTH
@@ -122,11 +122,11 @@ def _string(data: np.ndarray, at: int, text: np.ndarray, size: int) -> tuple[int
             at, size = at + length, size + length
             if length < WINDOW:
                 break
-        byte = data[np.uint64(at)]
+        byte = data[unsigned(at)]
         while _ORDINARY[byte]:
-            text[np.uint64(size)] = byte
+            text[unsigned(size)] = byte
             at, size = at + 1, size + 1
-            byte = data[np.uint64(at)]
+            byte = data[unsigned(at)]
         if byte == _QUOTE:
             return at + 1, size
         if byte == _BACKSLASH and data[at + 1] == _U:
@@ -153,7 +153,7 @@ def _string(data: np.ndarray, at: int, text: np.ndarray, size: int) -> tuple[int
 @inline
 def _hash_key(text: np.ndarray, start: int, end: int, parent: int) -> tuple[int, int, bool]:
     """The hashes of a key and of its path, and whether it reads as text rather than as a name."""
-    name, path, is_text = np.int64(_DOT), (parent * 131 + _DOT) & _HASH_MASK, False
+    name, path, is_text = signed(_DOT), (parent * 131 + _DOT) & _HASH_MASK, False
     for at in range(start, end):
         name = (name * 131 + (text[at] | 32)) & _HASH_MASK
         path = (path * 131 + (text[at] | 32)) & _HASH_MASK
@@ -231,7 +231,7 @@ def _row(
 def _extract(
     data: np.ndarray, wanted: np.ndarray, seen: np.ndarray, stack: np.ndarray, text: np.ndarray
 ) -> tuple[int, int, int, int, int, int]:
-    at = size = rows = lines = textless = np.int64(0)
+    at = size = rows = lines = textless = signed(0)
     as_decision = len(data) < 0  # Guessed from the row before. A wrong guess has the row read again.
     while at < len(data):
         end = _skip_space(data, at)

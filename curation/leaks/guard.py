@@ -1,11 +1,11 @@
 """The leak check for records in memory."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any, Self
+from collections.abc import Sequence
+from typing import Any
 
 from curation.leaks.detect import DETECTORS
 from curation.leaks.index import Reference
-from curation.leaks.items import Item, as_item, read_items
+from curation.leaks.items import read_items
 from curation.leaks.scan import scan_block
 from sources.benchmarks import Benchmark
 from sources.output import sha256
@@ -17,14 +17,9 @@ _BATCH = 2_000
 class Guard:
     """It scans the very lines that would be written, so a file of the records that it passes is clean."""
 
-    def __init__(self, benchmarks: Sequence[Benchmark], items: Sequence[Item] | None = None) -> None:
+    def __init__(self, benchmarks: Sequence[Benchmark]) -> None:
         self._benchmarks = benchmarks
-        self._reference = Reference.of(read_items(benchmarks) if items is None else items)
-
-    @classmethod
-    def of_records(cls, records: Iterable[Record], name: str = "records") -> Self:
-        """Guard these records instead of a benchmark's files."""
-        return cls([], [as_item(record.to_json(), f"{name}:{n}", name) for n, record in enumerate(records, 1)])
+        self._reference = Reference.of(read_items(benchmarks))
 
     def check(self, records: Sequence[Record]) -> list[str | None]:
         """For each record, the name of an item that it leaks, or None."""

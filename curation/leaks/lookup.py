@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from curation.text.jit import inline, kernel
+from curation.text.jit import inline, kernel, signed, unsigned
 from curation.text.vectors import prefetch
 
-ROLL = np.uint64(0x9E3779B97F4A7C15)
+ROLL = unsigned(0x9E3779B97F4A7C15)
 AHEAD = 8  # How many keys ahead to ask for memory, in tables too large for the cache.
 _FAR_AHEAD, _CACHED_WORDS = 64, 1 << 16
-_SPREAD = np.uint64(0xD6E8FEB86659FD93)
-_ONE, _SIX_BITS, _HALF = np.uint64(1), np.uint64(63), np.uint64(32)
+_SPREAD = unsigned(0xD6E8FEB86659FD93)
+_ONE, _SIX_BITS, _HALF = unsigned(1), unsigned(63), unsigned(32)
 
 
 class Lookup(NamedTuple):
@@ -64,13 +64,13 @@ def tally(keys: np.ndarray, owners: np.ndarray) -> tuple[np.ndarray, np.ndarray]
 
 @inline
 def _place(key: np.uint64, size: int) -> np.uint64:
-    return ((key * _SPREAD) >> _HALF) * np.uint64(size) >> _HALF
+    return ((key * _SPREAD) >> _HALF) * unsigned(size) >> _HALF
 
 
 @inline
 def _bits(key: np.uint64) -> np.uint64:
     spread = key * _SPREAD
-    return _ONE << (spread >> np.uint64(26) & _SIX_BITS) | _ONE << (spread >> np.uint64(20) & _SIX_BITS)
+    return _ONE << (spread >> unsigned(26) & _SIX_BITS) | _ONE << (spread >> unsigned(20) & _SIX_BITS)
 
 
 @inline
@@ -81,18 +81,18 @@ def may_hold(lookup: Lookup, key: np.uint64) -> bool:
 @inline
 def bucket(lookup: Lookup, key: np.uint64) -> range:
     """The entries among which the key's are."""
-    place = np.int64(_place(key, len(lookup.starts) - 1))
-    return range(np.int64(lookup.starts[place]), np.int64(lookup.starts[place + 1]))
+    place = signed(_place(key, len(lookup.starts) - 1))
+    return range(signed(lookup.starts[place]), signed(lookup.starts[place + 1]))
 
 
 @inline
 def prefetch_bucket(lookup: Lookup, key: np.uint64) -> None:
-    prefetch(lookup.starts, np.int64(_place(key, len(lookup.starts) - 1)))
+    prefetch(lookup.starts, signed(_place(key, len(lookup.starts) - 1)))
 
 
 @inline
 def prefetch_entries(lookup: Lookup, key: np.uint64) -> int:
-    first = np.int64(lookup.starts[_place(key, len(lookup.starts) - 1)])
+    first = signed(lookup.starts[_place(key, len(lookup.starts) - 1)])
     prefetch(lookup.entries, 2 * first)
     prefetch(lookup.entries, 2 * first + 4)
     return first
@@ -101,16 +101,16 @@ def prefetch_entries(lookup: Lookup, key: np.uint64) -> int:
 @inline
 def find(lookup: Lookup, key: np.uint64) -> int:
     for entry in bucket(lookup, key):
-        if lookup.entries[entry, 0] == np.int64(key):
+        if lookup.entries[entry, 0] == signed(key):
             return lookup.entries[entry, 1]
     return -1
 
 
 @inline
 def run_key(hashes: np.ndarray, start: int, size: int) -> np.uint64:
-    key = np.uint64(0)
+    key = unsigned(0)
     for step in range(size):
-        key = key * ROLL + np.uint64(hashes[np.uint64(start + step)])
+        key = key * ROLL + unsigned(hashes[unsigned(start + step)])
     return key
 
 
@@ -127,19 +127,19 @@ def sift(hashes: np.ndarray, size: int, lookup: Lookup, passed: np.ndarray) -> i
     """Write the positions whose run of `size` words passes the filter. It has no branch to mispredict."""
     if len(hashes) < size:
         return 0
-    key, oldest, count = run_key(hashes, 0, size - 1), _power(size), np.uint64(0)
+    key, oldest, count = run_key(hashes, 0, size - 1), _power(size), unsigned(0)
     lead = _FAR_AHEAD if len(lookup.filter) > _CACHED_WORDS and len(hashes) > _FAR_AHEAD + size else 0
     later = run_key(hashes, lead, size - 1)
     for at in range(len(hashes) - size + 1):
         if lead and at + lead + size <= len(hashes):
-            later = later * ROLL + np.uint64(hashes[np.uint64(at + lead + size - 1)])
-            prefetch(lookup.filter, np.int64(_place(later, len(lookup.filter))))
-            later -= np.uint64(hashes[np.uint64(at + lead)]) * oldest
-        key = key * ROLL + np.uint64(hashes[np.uint64(at + size - 1)])
+            later = later * ROLL + unsigned(hashes[unsigned(at + lead + size - 1)])
+            prefetch(lookup.filter, signed(_place(later, len(lookup.filter))))
+            later -= unsigned(hashes[unsigned(at + lead)]) * oldest
+        key = key * ROLL + unsigned(hashes[unsigned(at + size - 1)])
         passed[count] = at
-        count += np.uint64(may_hold(lookup, key))
-        key -= np.uint64(hashes[np.uint64(at)]) * oldest
-    return np.int64(count)
+        count += unsigned(may_hold(lookup, key))
+        key -= unsigned(hashes[unsigned(at)]) * oldest
+    return signed(count)
 
 
 @kernel
@@ -154,7 +154,7 @@ def _fill(keys: np.ndarray, values: np.ndarray, lookup: Lookup) -> None:
     starts = lookup.starts
     for at, key in enumerate(keys):
         later = keys[min(at + _FAR_AHEAD, len(keys) - 1)]
-        prefetch(lookup.filter, np.int64(_place(later, len(lookup.filter))))
+        prefetch(lookup.filter, signed(_place(later, len(lookup.filter))))
         prefetch_bucket(lookup, later)
         lookup.filter[_place(key, len(lookup.filter))] |= _bits(key)
         starts[_place(key, len(starts) - 1)] += 1
@@ -162,7 +162,7 @@ def _fill(keys: np.ndarray, values: np.ndarray, lookup: Lookup) -> None:
         starts[place] += starts[place - 1]
     for at in range(len(keys) - 1, -1, -1):
         prefetch_bucket(lookup, keys[max(at - 2 * AHEAD, 0)])
-        prefetch(lookup.entries, 2 * np.int64(starts[_place(keys[max(at - AHEAD, 0)], len(starts) - 1)]) - 2)
+        prefetch(lookup.entries, 2 * signed(starts[_place(keys[max(at - AHEAD, 0)], len(starts) - 1)]) - 2)
         place = _place(keys[at], len(starts) - 1)
         starts[place] -= 1
         lookup.entries[starts[place], 0] = keys[at]

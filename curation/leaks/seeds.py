@@ -14,7 +14,7 @@ from curation.leaks.lookup import (
     run_keys,
     tally,
 )
-from curation.text.jit import inline, kernel
+from curation.text.jit import inline, kernel, signed, unsigned
 from curation.text.vectors import count_bits, prefetch
 from curation.text.words import BASE
 
@@ -68,7 +68,7 @@ def _fingerprint(hashes: np.ndarray, start: int, size: int, low: int, high: int)
     packed = 0
     for step in range(size):
         if low <= start + step < high:
-            packed |= (np.int64(hashes[np.uint64(start + step)]) * BASE >> 24 & 0xFF) << 8 * step
+            packed |= (signed(hashes[unsigned(start + step)]) * BASE >> 24 & 0xFF) << 8 * step
     return packed
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from numba.extending import overload
 
 from curation.leaks.lookup import ROLL
-from curation.text.jit import inline, kernel
+from curation.text.jit import inline, kernel, signed, unsigned
 from curation.text.minhash import EMPTY, permutations, update
 from curation.text.vectors import lowest_bit
 from curation.text.words import NUMBER, POWERS, SOLO, Words
@@ -39,11 +39,11 @@ def sign(words: Words, start: int, end: int, signature: np.ndarray) -> None:
         signature[place] = EMPTY
     for first in range(start, end, 63):
         chosen = 0  # Chosen first and then used, since a branch on each word's length cannot be predicted.
-        for at in range(np.uint64(first), np.uint64(min(first + 63, end))):
+        for at in range(unsigned(first), unsigned(min(first + 63, end))):
             is_token = (words.flags[at] & _EXACT > 0) | (words.lengths[at] >= _SHORTEST_TOKEN)
-            chosen |= np.int64(is_token) << np.int64(at) - first
+            chosen |= signed(is_token) << signed(at) - first
         while chosen:
-            at, chosen = np.uint64(first + lowest_bit(chosen)), chosen & chosen - 1
+            at, chosen = unsigned(first + lowest_bit(chosen)), chosen & chosen - 1
             token = words.hashes[at] if words.flags[at] & _EXACT else words.letters[at]
             _add_token(signature, token)
 
@@ -66,11 +66,11 @@ def is_alike(signature: np.ndarray, digest: np.ndarray) -> bool:
 @inline
 def letters_key(words: Words, start: int, end: int) -> np.uint64:
     """A key for the letters alone, wherever the spaces fall."""
-    joined, length = np.int64(0), np.int64(0)
-    for at in range(np.uint64(start), np.uint64(end)):
+    joined, length = signed(0), signed(0)
+    for at in range(unsigned(start), unsigned(end)):
         joined = joined * POWERS[words.lengths[at]] + words.hashes[at]
         length += words.lengths[at]
-    return np.uint64(np.uint32(joined)) * ROLL + np.uint64(length)
+    return unsigned(np.uint32(joined)) * ROLL + unsigned(length)
 
 
 @kernel

@@ -6,7 +6,7 @@ A text ends in a byte that is no part of any of these, so looking ahead needs no
 import numpy as np
 
 from curation.text.folds import Folds
-from curation.text.jit import helper, inline
+from curation.text.jit import helper, inline, signed
 
 _NOTHING, _SPACE, _NEWLINE = 0x200B, 32, 10
 _BACKSLASH, _AMPERSAND, _PERCENT, _OPEN, _CLOSE, _SLASH, _EQUALS, _HASH, _SEMICOLON = b"\\&%<>/=#;"
@@ -17,7 +17,7 @@ _LONGEST_TAG, _TAG_SPACES = 200, 5
 @inline
 def next_char(text: np.ndarray, at: int, folds: Folds) -> tuple[int, int]:
     """The code point at `at`, and where the next one starts."""
-    byte = np.int64(text[at])
+    byte = signed(text[at])
     if byte >= 0xC0:
         size = 2 + (byte >= 0xE0) + (byte >= 0xF0)
         code = byte & (0x7F >> size)
@@ -41,9 +41,9 @@ def hex_at(text: np.ndarray, start: int, end: int) -> int:
     value = 0
     for at in range(start, end):
         if 48 <= text[at] <= 57:
-            value = value * 16 + np.int64(text[at]) - 48
+            value = value * 16 + signed(text[at]) - 48
         elif 97 <= text[at] | 32 <= 102:
-            value = value * 16 + np.int64(text[at] | 32) - 87
+            value = value * 16 + signed(text[at] | 32) - 87
         else:
             return -1
     return value
@@ -78,13 +78,13 @@ def _backslash(text: np.ndarray, at: int) -> tuple[int, int]:
 
 @helper
 def _entity(text: np.ndarray, at: int, folds: Folds) -> tuple[int, int]:
-    code, end = np.int64(_AMPERSAND), at + 1
+    code, end = signed(_AMPERSAND), at + 1
     while code == _AMPERSAND:  # As in &amp;#39;
         start = end + (text[end] == _HASH)
         stop, name, decimal = start, 0, 0
         while folds.plain[text[stop]] and stop < start + 32:
-            name = (name * 131 + np.int64(text[stop])) & (1 << 48) - 1
-            decimal = decimal * 10 + np.int64(text[stop]) - 48
+            name = (name * 131 + signed(text[stop])) & (1 << 48) - 1
+            decimal = decimal * 10 + signed(text[stop]) - 48
             stop += 1
         if text[stop] != _SEMICOLON or stop == start:
             break

@@ -85,7 +85,7 @@ def prefetch(_: Any, array: Any, at: Any) -> Any:
     """Start to load the element at this flat position."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        number, pointer = ir.IntType(32), _pointer(context, builder, array, *values, ir.IntType(8))
+        number, pointer = ir.IntType(32), _pointer(context, builder, array, values[0], values[1], ir.IntType(8))
         kind = ir.FunctionType(ir.VoidType(), [pointer.type, number, number, number])
         builder.call(
             builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind), [pointer, *map(number, (0, 3, 1))]

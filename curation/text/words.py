@@ -8,7 +8,7 @@ import numpy as np
 from curation.text import folds as table
 from curation.text.escapes import next_char
 from curation.text.folds import Folds
-from curation.text.jit import inline, kernel
+from curation.text.jit import inline, kernel, signed, unsigned
 from curation.text.vectors import LANES, WINDOW, between, hash_word, lowest_bit
 
 # Neither byte occurs in UTF-8.
@@ -69,7 +69,7 @@ def _entry(code: int, folds: Folds) -> int:
 
 @inline
 def _store(words: Words, index: int, hashed: int, letters: int, length: int, flags: int, start: int) -> None:
-    place = np.uint64(index)
+    place = unsigned(index)
     words.hashes[place] = hashed
     words.letters[place] = letters
     words.lengths[place] = min(length, 255)
@@ -80,7 +80,7 @@ def _store(words: Words, index: int, hashed: int, letters: int, length: int, fla
 @inline
 def _gap_flags(flags: int, gap: int, stops: int, asks: int, newlines: int) -> int:
     marks, newlines = (stops | newlines) & gap, newlines & gap
-    after_a_mark = newlines & (marks - 1 | -np.int64(flags & (LINE | STOP) != 0))
+    after_a_mark = newlines & (marks - 1 | -signed(flags & (LINE | STOP) != 0))
     flags |= STOP * (stops & gap != 0) | ASKED * (asks & gap != 0) | LINE * (newlines != 0)
     return flags | PARAGRAPH * (after_a_mark != 0)
 
@@ -103,11 +103,11 @@ def _split_window(text: np.ndarray, at: int, flags: int, words: Words, count: in
     blocked = unusual | too_long
     plain = (1 << lowest_bit(blocked | 1 << WINDOW - 2)) - 1
 
-    starts, ends, ahead = letter & ~(letter << 1), ~letter & letter << 1 & plain, np.int64(-1)
+    starts, ends, ahead = letter & ~(letter << 1), ~letter & letter << 1 & plain, signed(-1)
     while ends:
         start, end = lowest_bit(starts), lowest_bit(ends)
         flags = _gap_flags(flags, ahead & (starts - 1) & ~starts, stops, asks, newlines)
-        first = text[np.uint64(at + start)]
+        first = text[unsigned(at + start)]
         hashed, letters = hash_word(text, at + start, _FACTORS, (end - start) * LANES)
         _store(words, count, hashed, letters, end - start, flags | _kind_of(first), at + start)
         count, flags, ahead = count + 1, 0, -1 << end
@@ -124,15 +124,15 @@ def _kind_of(first: int) -> int:
 @kernel
 def _split(text: np.ndarray, folds: Folds, words: Words, offsets: np.ndarray) -> int:
     plain = folds.plain
-    at = count = row = start = hashed = letters = length = np.int64(0)
-    flags = np.int64(_FIELD_GAP)
+    at = count = row = start = hashed = letters = length = signed(0)
+    flags = signed(_FIELD_GAP)
     while at < len(text):
-        if not length and text[np.uint64(at)] < 0x80 and at + WINDOW + LANES < len(text):
+        if not length and text[unsigned(at)] < 0x80 and at + WINDOW + LANES < len(text):
             at, flags, count, blocked = _split_window(text, at, flags, words, count)
             if not blocked:
                 continue
-        byte = text[np.uint64(at)]
-        char = np.int64(plain[byte])
+        byte = text[unsigned(at)]
+        char = signed(plain[byte])
         if char:
             if not length:
                 start = at
@@ -142,10 +142,10 @@ def _split(text: np.ndarray, folds: Folds, words: Words, offsets: np.ndarray) ->
                 letters |= 1 << (char & 31)
                 length += 1
                 at += 1
-                char = np.int64(plain[text[np.uint64(at)]])
-            byte = text[np.uint64(at)]
+                char = signed(plain[text[unsigned(at)]])
+            byte = text[unsigned(at)]
 
-        entry, after = np.int64(0), at + 1
+        entry, after = signed(0), at + 1
         if byte != 32 and byte < FIELD_END:
             code, after = next_char(text, at, folds)
             entry = _entry(code, folds)
