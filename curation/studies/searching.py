@@ -22,6 +22,7 @@ from sources.progress import Progress, silent
 
 ERRORS_TO_KEEP = 2
 _FEWEST_EXPLORED = 2
+_PATIENCE = 3  # Rounds in a row that keep nothing, after which the rest of the budget is not spent.
 _SMALLEST_MOVE = 0.02  # Of the budget. A proposal that moves less is not worth its runs.
 _FINAL_RUN = 1.5  # In the time of a search run: a confirming run also scores the test partition and benchmarks.
 
@@ -116,7 +117,8 @@ class _Walk:
         best, random, seeds = self.start, np.random.default_rng(0), len(self.seeds)
         self._run([best], self.seeds)
         self.trials.append(self._trial(best, "start"))
-        while (room := self._room() - seeds) >= 1:
+        idle = 0
+        while idle < _PATIENCE and (room := self._room() - seeds) >= 1:
             count = max(len(self.families), 3)
             count = room if room < count + seeds + 1 else count  # The last round takes what is left.
             explorers = [self._arm(regression.explore(self._weights(best), random), n) for n in range(count)]
@@ -125,6 +127,7 @@ class _Walk:
             proposed = regression.propose(self._fit(), self._weights(best))
             if self._room() >= seeds and np.abs(proposed - self._weights(best)).sum() / 2 >= _SMALLEST_MOVE:
                 best = self._challenge(best, self._arm(proposed))
+            idle = 0 if self.trials[-1].outcome == "kept" else idle + 1
         return best
 
     def _challenge(self, best: Arm, challenger: Arm) -> Arm:

@@ -45,8 +45,9 @@ def test_only_the_confirmation_sees_test_rows_and_benchmarks_and_it_has_fresh_se
 
 
 def test_when_nothing_beats_the_start_it_says_so(trainer, curate):
-    done = curate("search", write_mix("mix", rows("x", 200) + rows("y", 200)), *FLAGS)
+    done = curate("search", write_mix("mix", rows("x", 200) + rows("y", 200)), "--runs", 500, *FLAGS)
     assert "Nothing" in done.stdout
+    assert len(trainer.jobs) <= 3 + 3 * (3 + 3)  # It gives up after three rounds.
     assert list(make_recipe(file=defaults.STUDY / "search" / "recipe.toml").families.values()) == [200, 200]
 
 
