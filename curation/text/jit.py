@@ -7,6 +7,7 @@ from typing import Any
 
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
 
 # Casts for compiled code. An unsigned index spares the check for a negative one.
 signed: Any = np.int64
@@ -23,11 +24,19 @@ helper = numba.njit(no_cpython_wrapper=True, **_OPTIONS)
 inline = numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)
 
 
+class _QuickCache(FunctionCache):
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """Load machine code without first importing the whole compiler and SciPy, which is a third of start-up."""
+        return self._load_overload(sig, target_context)
+
+
 def kernel(function: Callable[..., Any]) -> Any:
     """Called from Python, without the GIL, and cached on disk."""
     # Numba would keep its cache though a helper in another file had changed. The name is part of its key.
     function.__qualname__ += f"_{_VERSION:08x}"
-    return numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
+    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    compiled._cache = _QuickCache(function)
+    return compiled
 
 
 def is_cached(compiled: Any) -> bool:
