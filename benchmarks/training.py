@@ -58,7 +58,7 @@ def parity(options: argparse.Namespace) -> None:
 
 def cpu(options: argparse.Namespace) -> None:
     mix, trainer = open_mix(options.mix), Trainer(resolve(Settings(model=options.model, device="cpu")))
-    jobs = [Job(mix.name, mix.records("train"), seed, options.budget or 1200) for seed in range(2)]
+    jobs = [Job(mix.name, mix.records("train"), seed, options.budget or 1000) for seed in range(2)]
     judge, cores = _Judge(mix, options.scored), torch.get_num_threads()
     print(f"{trainer.setup.model}, {jobs[0].questions:,} questions of {mix.name}, {cores} threads; {trainer.path}\n")
     _heading("Loop", "Questions a second", "Times the plain loop", "Accuracy", "Log-loss")
@@ -176,7 +176,7 @@ if __name__ == "__main__":
     parser.add_argument("mix", nargs="?", default="curated/build")
     parser.add_argument("--model", help="default: MiniLM; for gpu, random weights in Qwen3.5-2B's shape")
     parser.add_argument("--tokenizer", default="HuggingFaceTB/SmolLM2-135M", help="the model that lends them its own")
-    parser.add_argument("--budget", type=int, help="questions to train on (default: 1,200 on the CPU, else an epoch)")
-    parser.add_argument("--scored", type=int, default=600, help="development records to score")
+    parser.add_argument("--budget", type=int, help="questions to train on (default: 1,000 on the CPU, else an epoch)")
+    parser.add_argument("--scored", type=int, default=400, help="development records to score")
     arguments = parser.parse_args()
     parts[arguments.part](arguments)
