@@ -15,7 +15,8 @@ from sources.rows import Row, read_rows
 class Role(IntEnum):
     MAIN = 0  # The question or state: a leak by itself, however short.
     INSTRUCTION = 1  # As MAIN, unless many items share it.
-    OTHER = 2  # An answer, options or a note: a leak by itself only if it is long.
+    OTHER = 2  # An answer, an option or a note: a leak by itself only if it is long.
+    LIST = 3  # Options together. They are often drawn from one pool, so they leak only if nothing else can.
 
 
 class Item(NamedTuple):
@@ -92,7 +93,8 @@ def as_item(row: Any, fallback_name: str, benchmark: str, fields: Sequence[str] 
         _add(texts, row["state"], Role.MAIN)
         for question in questions:
             _add(texts, question.get("instructions"), Role.OTHER)
-            _note(texts, flatten(question.get("criteria")), Role.OTHER)
+            _add(texts, options := question.get("criteria"), Role.OTHER)
+            _add_leaves(texts, list(options) if isinstance(options, dict) else None, Role.OTHER, "")
     else:
         _add_fields(texts, row)
     if not isinstance(row, dict):
@@ -167,7 +169,7 @@ def _add(texts: dict[str, Role], value: Any, role: Role) -> None:
             spoken = flatten([said for key, said in turn.items() if key not in _UNSEEN])
             _note(texts, spoken, Role.OTHER if _speaker(turn) in ("system", "assistant", "gpt") else role)
     elif value is not None:
-        _note(texts, flatten(value), role)
+        _note(texts, flatten(value), Role.LIST if role == Role.OTHER else role)
         _add_leaves(texts, value, role, "")
 
 
@@ -188,5 +190,5 @@ def _speaker(turn: Any) -> Any:
 
 
 def _note(texts: dict[str, Role], text: str, role: Role) -> None:
-    if text and role < texts.get(text, 3):
+    if text and role <= texts.get(text, role):
         texts[text] = role

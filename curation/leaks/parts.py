@@ -45,9 +45,10 @@ def find_parts(items: Sequence[Item]) -> tuple[Texts, np.ndarray, np.ndarray]:
     weights = np.where(_boilerplate(texts, first_owner, many) & ~texts.stock[texts.text_of], np.float32(0), full)
     core_starts, core_ends = _cores(texts, weights)
     cores = _measure(core_starts, core_ends, np.arange(len(starts)), weights, full)
-    cores["stock"], cores["other"] = texts.stock, texts.roles == Role.OTHER
+    cores["stock"], cores["other"] = texts.stock, texts.roles >= Role.OTHER
     sizes = core_ends - core_starts - 0.39 * _sums(texts.words.flags[:-1] >= SOLO, core_starts, core_ends)
     long_enough = np.where(cores["other"], cores["mass"] >= _OTHER_MASS, sizes >= _FEWEST_WORDS)
+    long_enough &= texts.roles != Role.LIST
     cores = cores[np.where(texts.stock, ends - starts >= _STOCK_WORDS, long_enough)]
 
     edges = _stock_edges(texts, np.r_[starts, core_ends], np.r_[core_starts, ends], full, many)

@@ -40,7 +40,7 @@ def distinct_texts(items: Sequence[Item], many: int) -> Texts:
     shared |= {
         text
         for text, having in owners.items()
-        if 1 < len(having) < many and roles[text] == Role.OTHER and len({items[n].main_text for n in having}) > 1
+        if 1 < len(having) < many and roles[text] >= Role.OTHER and len({items[n].main_text for n in having}) > 1
     }
     stock = shared.copy()
     for item in items:
@@ -63,7 +63,7 @@ def distinct_texts(items: Sequence[Item], many: int) -> Texts:
 
 def _settle(item: Item, shared: set[str], stock: set[str], roles: dict[str, Role]) -> None:
     """Decide what identifies an item, some of whose texts others have too."""
-    asked = [text for text, role in item.texts.items() if role != Role.OTHER]
+    asked = [text for text, role in item.texts.items() if role < Role.OTHER]
     own = max((text for text in item.texts if text not in shared), key=len, default="")
     if len(own) < _OWN_CHARACTERS:  # The item is simply repeated.
         stock.discard(item.main_text)

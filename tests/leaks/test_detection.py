@@ -112,6 +112,24 @@ def test_options_that_two_items_share_are_stock_and_the_state_is_what_is_shown(c
     assert (found(report), report.stock[0].rows, report.leaks[0].passage.text) == ([(2, "c")], 1, prose(9)[:-9])
 
 
+def test_options_drawn_from_one_pool_are_no_leak(check):
+    pool, rng = [prose(n, 3) for n in range(15)], Random(0)
+    drawn = [rng.sample(pool, 12) for _ in range(60)]
+    rows = [record(prose(100 + n), options[0], options).to_json() for n, options in enumerate(drawn)]
+    assert not check(rows[:30], rows[30:]).leaks
+
+
+def test_options_identify_an_item_whose_question_many_share(check):
+    items = [{"id": n, "question": "Which of these is true?", "choices": prose(n, 4).split()} for n in range(6)]
+    assert found(check(["Which of these is true?", ", ".join(items[2]["choices"])], items)) == [(2, "2")]
+
+
+def test_rows_of_a_few_symbols_are_not_all_alike(check):
+    rng = Random(0)
+    grids = [" ".join(rng.choices("0123456789", k=36)) for _ in range(1000)]
+    assert [row for row, _ in found(check(grids[499:], grids[:500]))] == [1]
+
+
 def test_another_filling_of_a_template_is_no_leak(check):
     template = (
         "On the ferry {} counts {} passengers going ashore and then {} boarding. How many stay on the upper deck?"
