@@ -2,7 +2,6 @@
 
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
@@ -23,9 +22,7 @@ def _curate() -> None:
 
 
 for _name in COMMANDS:
-    _module = f"curation.cli.{_name.replace('-', '_')}"
-    if find_spec(_module):
-        app.command(_name)(import_module(_module).command)
+    app.command(_name)(import_module(f"curation.cli.{_name.replace('-', '_')}").command)
 
 
 def main() -> None:
