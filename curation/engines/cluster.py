@@ -18,7 +18,7 @@ _RETRIES = 3
 @contextmanager
 def connect() -> Iterator["RayEngine"]:
     if not find_spec("ray"):
-        raise CurateError("--engine ray needs Ray. Install it with: pip install 'decision-curate[ray]'")
+        raise CurateError("--engine ray needs Ray. Install it with: pip install '.[ray]', in curate's folder.")
     address = os.environ.get("RAY_ADDRESS") or "local"
     with on_loopback() if address == "local" else nullcontext():
         import ray
