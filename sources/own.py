@@ -24,10 +24,14 @@ class Own(Table, kw_only=True):
     credit: str = "Not stated"
 
 
+def holds_records(files: Sequence[Path]) -> bool:
+    """Whether the rows are decision records, not a plain table."""
+    return is_record(next((row.value for file in files if format_of(file) != "csv" for row in read_rows(file)), None))
+
+
 def records_by_file(files: Sequence[Path], table: Table, labelled: bool = True) -> Sequence[Iterator[Record | str]]:
     """Each file's rows as records, or the reason that one is none. Rows that are not records are read as `table`."""
-    first = next((row.value for file in files if format_of(file) != "csv" for row in read_rows(file)), None)
-    return [iter_records(file, labelled) for file in files] if is_record(first) else table_records(files, table)
+    return [iter_records(file, labelled) for file in files] if holds_records(files) else table_records(files, table)
 
 
 class OwnFamily:

@@ -111,15 +111,15 @@ def _question(spellings: Counter[str], table: Table, file: Path) -> Callable[[st
 
 
 def _record(row: dict[str, Any], label: str, table: Table, ask: Callable[[str], Question]) -> Record | str:
-    texts = {name: _as_cell(row[name]) for name in table.text_columns}
-    if not any(texts.values()):
+    state = as_state(row, table.text_columns)
+    if not any(state.values() if isinstance(state, dict) else state):
         return "no text"
     if not label:
         return "no label"
     group = _as_label(row[table.group]) if table.group else ""
-    state = texts if len(texts) > 1 else texts[table.text_columns[0]]
     return Record(state, {table.label.casefold(): ask(label)}, {"group_id": group} if group else {})
 
 
-def _as_cell(cell: Any) -> str:
-    return "" if cell is None else as_text(cell).replace("\r\n", "\n").strip()
+def as_state(row: dict[str, Any], columns: Sequence[str]) -> str | dict[str, str]:
+    texts = {name: "" if row[name] is None else as_text(row[name]).replace("\r\n", "\n").strip() for name in columns}
+    return texts if len(texts) > 1 else texts[columns[0]]

@@ -16,7 +16,12 @@ Device = Annotated[str | None, typer.Option(metavar="D", help="cpu, cuda or cuda
 
 def command(
     model: Annotated[Path, typer.Argument(metavar="MODEL", help="A folder that `export` or `train-probe` wrote.")],
-    file: Annotated[str, typer.Argument(metavar="FILE", help="Records, with or without labels.")],
+    file: Annotated[
+        str, typer.Argument(metavar="FILE", help="Records, or new rows of a table that it was trained on.")
+    ],
+    family: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Which table, if it was trained on several.")
+    ] = None,
     mix: Mix = None,
     seed: Seed = None,
     device: Device = None,
@@ -26,7 +31,7 @@ def command(
     from curation.deciders.deciding import decide
 
     with progress() as report:
-        decisions = decide(model, file, mix=mix, seed=seed, device=device, progress=report)
+        decisions = decide(model, file, family=family, mix=mix, seed=seed, device=device, progress=report)
     for answers in decisions.answers:
         print_json({"answers": answers})
     if json:

@@ -8,10 +8,14 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 import numpy as np
 
+from curation.deciders.choice import choose
+from curation.deciders.forms import Form, fill_in, forms_of, read_forms
 from curation.studies.metrics import AnswerKey, Scores, padded
 from curation.studies.store import MARKER, RESULT
 from sources.errors import CurateError
+from sources.files import find_files
 from sources.kev import read_records
+from sources.own import holds_records
 from sources.progress import Progress, silent
 from sources.record import Question, Record
 from trainer.export.manifest import MANIFEST, read_manifest
@@ -54,11 +58,15 @@ class Decider:
         progress: Progress = silent,
     ) -> None:
         """`model` is an export or a study's folder. Its seeds answer as an ensemble, unless one is named."""
-        self._predictor = _open(Path(model), mix, seed, device, progress)
+        self._predictor, self._forms = _open(Path(model), mix, seed, device, progress)
 
-    def decide(self, records: Records) -> Decisions:
-        """Answer a file of records, a record or several. Each may be a `Record`, or a dictionary in Kev's format."""
-        records = _read(records)
+    def decide(self, records: Records, family: str | None = None) -> Decisions:
+        """Answer a file of records, a record or several. Each may be a `Record`, or a dictionary in Kev's format.
+
+        A file may also hold new rows of a table that the model was trained on. Among several, name the `family`.
+        """
+        files = _table_files(records)
+        records = fill_in(files, self._forms, family) if files else _read(records)
         answers = []
         for start in range(0, len(records), _RECORDS_AT_ONCE):
             batch = records[start : start + _RECORDS_AT_ONCE]
@@ -72,17 +80,20 @@ def decide(
     model: Path | str,
     records: Records,
     *,
+    family: str | None = None,
     mix: str | None = None,
     seed: int | None = None,
     device: str | None = None,
     progress: Progress = silent,
 ) -> Decisions:
     """Load a model and answer once. `Decider` keeps the model loaded."""
-    records = _read(records)  # First, so that a bad row is refused at once.
-    return Decider(model, mix=mix, seed=seed, device=device, progress=progress).decide(records)
+    records = records if _table_files(records) else _read(records)  # First, so that a bad record is refused at once.
+    return Decider(model, mix=mix, seed=seed, device=device, progress=progress).decide(records, family)
 
 
-def _open(model: Path, mix: str | None, seed: int | None, device: str | None, progress: Progress) -> "Predictor":
+def _open(
+    model: Path, mix: str | None, seed: int | None, device: str | None, progress: Progress
+) -> tuple["Predictor", dict[str, Form]]:
     if (model / MANIFEST).is_file():
         if mix is not None:
             raise CurateError(f"{model} is an export, which holds one mix. Leave out --mix.")
@@ -93,16 +104,19 @@ def _open(model: Path, mix: str | None, seed: int | None, device: str | None, pr
             raise CurateError(f"{model} has no seed {seed}. Its seeds are: {seeds}.")
         from trainer.export.ensemble import Exported
 
-        return Exported(model, manifest, device, progress)
+        return Exported(model, manifest, device, progress), read_forms(model)
     if (model / MARKER).is_file() or (model / RESULT).is_file():
-        from curation.deciders.choice import choose
-
-        probes = choose(model, mix, seed).probes
+        chosen = choose(model, mix, seed)
         from trainer.export.ensemble import Run
 
-        return Run(probes, device, progress)
+        return Run(chosen.probes, device, progress), forms_of(chosen)
     fault = f"has no {MANIFEST} and holds no study" if model.is_dir() else "is not a folder"
     raise CurateError(f"{model} {fault}. Name a folder that `curate export` or `curate train-probe` wrote.")
+
+
+def _table_files(records: Records) -> list[Path]:
+    files = find_files(records) if isinstance(records, Path | str) else []
+    return [] if holds_records(files) else files
 
 
 def _read(records: Records) -> list[Record]:

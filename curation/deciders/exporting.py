@@ -4,10 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import get_args
 
+import msgspec
+
 from curation import defaults
 from curation.deciders import EXPORT_FOLDER
 from curation.deciders.card import model_card
 from curation.deciders.choice import Chosen, choose
+from curation.deciders.forms import FORMS, forms_of
 from curation.deciders.steps import Step, Yardstick
 from sources.errors import CurateError
 from sources.mix import open_mix
@@ -77,6 +80,8 @@ def export(
             progress("Quantising", 0, None)
             draft.quantize(quantize)
             measure(quantize)
+        if forms := forms_of(chosen):
+            (folder / FORMS).write_bytes(msgspec.json.format(msgspec.json.encode(forms)))
         draft.seal()
         notes = _notes(chosen, draft.manifest, steps, vocab_size)
         # After the seal, so that the card is its owner's to edit.
