@@ -16,7 +16,7 @@ from sources.record import Record
 from trainer.calibration import UNCALIBRATED, fit_temperatures
 from trainer.results import Predictions, Training
 from trainer.scorer import Scorer
-from trainer.settings import HEADS, PRECISIONS, RECIPE, Setup
+from trainer.settings import HEADS, PRECISIONS, Setup
 
 FORMAT_VERSION = 1
 CARD, WEIGHTS = "probe.json", "probe.safetensors"
@@ -73,8 +73,6 @@ def read_card(folder: Path) -> Card:
     known = card.setup.head in HEADS and card.setup.precision in PRECISIONS
     if not known or set(card.temperatures) != set(UNCALIBRATED):
         raise CurateError(f"{folder / CARD} is damaged (its head, precision or temperatures). Train the probe again.")
-    if card.setup.recipe != RECIPE:
-        raise CurateError(f"{folder} holds a probe from another version of curate's recipe. Train it again.")
     return card
 
 

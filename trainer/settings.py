@@ -8,7 +8,8 @@ import msgspec
 from sources.errors import CurateError
 from sources.record import Record
 
-# Raise this with any change that gives different probes for the same setup: it retires every stored run.
+# Raise this with any change that trains different probes from the same setup, so that studies reuse no older run.
+# Stored probes still open. A change to how they are read (prompts, heads) needs a new format version and a migration.
 RECIPE = 1
 
 CPU_MODEL = "sentence-transformers/all-MiniLM-L6-v2"

@@ -14,7 +14,7 @@ import msgspec
 
 from sources.errors import CurateError
 from sources.output import sha256
-from trainer.settings import HEADS, PRECISIONS, RECIPE, Setup
+from trainer.settings import HEADS, PRECISIONS, Setup
 
 FORMAT = "curate-decider"
 FORMAT_VERSION = 1
@@ -87,8 +87,6 @@ def read_manifest(folder: Path) -> Manifest:
         manifest = msgspec.json.decode(text, type=Manifest)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as fault:
         raise damaged(file, str(fault)) from None
-    if manifest.setup.recipe != RECIPE:
-        raise CurateError(f"{folder} is from another version of curate's recipe. Use that version, or train again.")
     if manifest.setup.head not in HEADS or manifest.setup.precision not in PRECISIONS:
         raise damaged(file, "it names an unknown head or precision")
 
