@@ -3,7 +3,7 @@ PYTHON ?= python3
 TORCH ?= torch==2.13.0
 BIN := .venv/bin
 
-.PHONY: install demo test lint
+.PHONY: install demo test lint gallery
 
 install: .venv/.installed
 
@@ -18,6 +18,9 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+gallery: install
+	$(BIN)/python docs/make_gallery.py
 
 .venv/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv
