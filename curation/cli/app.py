@@ -1,37 +1,109 @@
-"""The `curate` command. Exit status: 0 done or clean, 1 leaks found, 2 could not do the job."""
+"""The `curate` command. Exit status: 0 done or clean, 1 leaks found, 2 could not do the job, 130 interrupted."""
 
+import errno
+import os
+import signal
 import sys
+import threading
 from importlib import import_module
+from typing import TYPE_CHECKING, NoReturn
 
-import typer
-
-from curation.cli.terminal import err, plain
 from sources.errors import CurateError
+
+if TYPE_CHECKING:
+    import typer
 
 COMMANDS = (
     "build", "leak-check", "train-probe", "ablate", "search", "depth", "export", "decide", "inspect", "families",
     "convert", "fetch", "demo",
 )  # fmt: skip
-
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-
-
-@app.callback()
-def _curate() -> None:
-    """Build, leak-check and ablate the training data of decision models."""
+FAILED, INTERRUPTED = 2, 130
+_GRACE = 2  # Seconds to tidy up in after Ctrl-C.
+_interrupted = threading.Event()
 
 
-for _name in COMMANDS:
-    app.command(_name)(import_module(f"curation.cli.{_name.replace('-', '_')}").command)
-
-
-def main() -> None:
+def main() -> NoReturn:
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, _interrupt)
     try:
-        app()
-    except (CurateError, OSError) as error:
-        err.print(plain(f"error: {error}"), style="red", soft_wrap=True)
-        sys.exit(2)
-    except Exception:
-        # Python's own status for a crash is 1, which scripts would read as "leaks found".
-        err.print_exception(max_frames=12)
-        sys.exit(2)
+        status = _run()
+    except KeyboardInterrupt:
+        status = INTERRUPTED
+    except (OSError, SystemExit):  # The output is a closed pipe or a full disk.
+        status = FAILED
+        for stream in (sys.stdout, sys.stderr):  # Or Python would try them again as it exits.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    if _interrupted.is_set():
+        _end()  # Python's own exit takes seconds once torch is loaded.
+    sys.exit(status)
+
+
+def _run() -> int:
+    import typer
+
+    from curation.cli.terminal import err, plain
+
+    try:
+        try:
+            _app()()
+        except SystemExit as stop:
+            # Typer and Rich end with 1 on a closed pipe, which scripts would read as "leaks found".
+            if stop.code == 1 and not isinstance(stop.__context__, typer.Exit):
+                raise
+            sys.stdout.flush()
+            return int(stop.code or 0)
+    except Exception as error:
+        if _interrupted.is_set():  # Libraries turn Ctrl-C into errors of their own.
+            return INTERRUPTED
+        if message := _explained(error):
+            err.print(plain(f"error: {message}"), style="red", soft_wrap=True)
+        else:
+            err.print_exception(max_frames=12)
+        sys.stdout.flush()
+    return FAILED
+
+
+def _app() -> "typer.Typer":
+    import typer
+
+    app = typer.Typer(
+        help="Build, leak-check and ablate the training data of decision models.",
+        no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None,
+    )  # fmt: skip
+    for name in COMMANDS:
+        app.command(name)(import_module(f"curation.cli.{name.replace('-', '_')}").command)
+    return app
+
+
+def _explained(error: Exception) -> str | None:
+    """What to tell the user, or None if the fault is curate's own."""
+    match error:
+        case BrokenPipeError():
+            raise error
+        case OSError(errno=errno.ENOSPC | errno.EDQUOT | errno.EFBIG):
+            return f"{error.strerror}. Earlier output is untouched. Make room, and run the command again."
+        case OSError(filename=str(name)):
+            return f"{name}: {error.strerror}."
+        case CurateError() | OSError():
+            return str(error)
+        case MemoryError():
+            return "Out of memory. Use fewer rows or a smaller model."
+        case UnicodeEncodeError(reason="surrogates not allowed"):
+            return f"{error.object[:200]!a} is not UTF-8. Rename the file, or retype the argument."
+    return None
+
+
+def _interrupt(*_: object) -> NoReturn:
+    """Unwind if that is quick, and else just end: a library may swallow the exception, and output survives a kill."""
+    _interrupted.set()
+    sys.unraisablehook = lambda _: None
+    timer = threading.Timer(_GRACE, _end)
+    timer.daemon = True
+    timer.start()
+    raise KeyboardInterrupt
+
+
+def _end() -> NoReturn:
+    if os.isatty(2):
+        os.write(2, b"\x1b[?25h")  # The progress bars hide the cursor.
+    os._exit(INTERRUPTED)

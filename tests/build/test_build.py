@@ -93,6 +93,7 @@ def test_a_build_from_a_later_release_is_refused(tmp_path):
 def test_help_loads_no_heavy_library_and_a_build_no_torch(tmp_path):
     script = """
 import sys, curation.cli.app
+curation.cli.app._app()
 assert not {"numpy", "polars", "numba", "torch", "datasets", "scipy"} & set(sys.modules)
 curation.build_mix("policy:2", guard=False)
 assert "torch" not in sys.modules
