@@ -30,8 +30,7 @@ def whole_folder(target: Path, kind: str, inputs: Iterable[Path] = ()) -> Iterat
 
     An existing `target` is replaced only if curate wrote every file in it, as the same `kind` of output.
     """
-    target = target.resolve()
-    _spare(inputs, target)
+    target = _destination(target, inputs)
     with _workspace(target) as work:
         new, old = work / "new", work / "old"
         _check_ours(target, kind)
@@ -51,8 +50,7 @@ def whole_file(target: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
 
     The caller decides whether an existing `target` may go.
     """
-    target = target.resolve()
-    _spare(inputs, target)
+    target = _destination(target, inputs)
     if target.is_dir():
         raise CurateError(f"{target} is a folder. Name a file to write.")
     with _workspace(target) as work:
@@ -66,12 +64,14 @@ def _workspace(target: Path) -> Iterator[Path]:
     from filelock import FileLock, Timeout
 
     work = target.with_name(f".{target.name}.partial")
-    work.mkdir(parents=True, exist_ok=True)
     lock = FileLock(work / "lock")
     try:
+        work.mkdir(parents=True, exist_ok=True)
         lock.acquire(blocking=False)
     except Timeout:
         raise CurateError(f"Another curate is writing {target}. Wait for it, or write somewhere else.") from None
+    except OSError as error:
+        raise CurateError(f"Cannot write in {target.parent} ({error.strerror}). Write somewhere else.") from None
     try:
         _recover(work, target)
         yield work
@@ -89,12 +89,19 @@ def _recover(work: Path, target: Path) -> None:
         shutil.rmtree(work / leftover, ignore_errors=True)
 
 
-def _spare(inputs: Iterable[Path], target: Path) -> None:
+def _destination(named: Path, inputs: Iterable[Path]) -> Path:
+    """Where a name leads, if a rename may replace what is there."""
+    target = Path(os.path.realpath(named))
+    if os.path.lexists(target) and not (target.is_file() or target.is_dir()):
+        raise CurateError(f"{named} is a device, a pipe or a loop of links. Name an ordinary path to write to.")
+    if os.path.ismount(target):
+        raise CurateError(f"{target} is a mount point, which cannot be replaced whole. Name a new path inside it.")
     if Path.cwd().is_relative_to(target):
         raise CurateError(f"{target} holds the working directory. Name a new folder to write to.")
     for path in inputs:
         if path.resolve().is_relative_to(target):
             raise CurateError(f"Writing {target} would replace the input {path}. Write somewhere else.")
+    return target
 
 
 def _check_ours(target: Path, kind: str) -> None:
@@ -117,5 +124,5 @@ def _check_ours(target: Path, kind: str) -> None:
 
 
 def _files(folder: Path) -> list[str]:
-    found = (Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
+    found = (path for path in folder.rglob("*") if path.is_symlink() or not path.is_dir())
     return sorted(path.relative_to(folder).as_posix() for path in found if path != folder / RECEIPT)

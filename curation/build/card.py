@@ -3,6 +3,7 @@
 import re
 
 from curation.build.manifest import Manifest
+from curation.report.text import plain
 from sources.family import PARTITIONS
 
 
@@ -40,4 +41,4 @@ def markdown_table(header: list[str], rows: list[list[str]]) -> str:
 
 def markdown_text(text: str) -> str:
     """Text that Markdown shows as it is, on one line."""
-    return re.sub(r"([\\`*_\[\]<>|&#])", r"\\\1", " ".join(text.split()))
+    return re.sub(r"([\\`*_\[\]<>|&#])", r"\\\1", plain(" ".join(text.split())))

@@ -1,6 +1,5 @@
 """What every command shares on the terminal. Results go to standard output, all else to standard error."""
 
-import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +13,7 @@ from rich.progress import BarColumn, TaskID, TaskProgressColumn, TextColumn, Tim
 from rich.progress import Progress as Bars
 from rich.table import Table
 
+from curation.report.text import plain as plain
 from sources.progress import Progress
 
 # Markup is off so that users' text stays text: style with `rich.text.Text`.
@@ -21,13 +21,6 @@ out = Console(markup=False, emoji=False, highlight=False)
 err = Console(markup=False, emoji=False, highlight=False, stderr=True)
 if not out.is_terminal:
     out.width = max(out.width, 120)
-
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def plain(text: object) -> str:
-    """Text from a user's data, with what would steer the terminal replaced character for character."""
-    return _CONTROLS.sub("\ufffd", str(text))
 
 
 def say(text: str, style: str | None = None) -> None:

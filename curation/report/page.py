@@ -5,6 +5,7 @@ from typing import Any
 
 import jinja2
 
+from curation.report.text import plain
 from sources.errors import CurateError
 from sources.output import whole_file
 
@@ -20,14 +21,14 @@ def render(template: str, **values: Any) -> str:
         lstrip_blocks=True,
     )
     environment.filters["thousands"] = "{:,}".format
-    return environment.get_template(template).render(**values)
+    return plain(environment.get_template(template).render(**values).replace("\r\n", "\n"))
 
 
 def check_replaceable(target: Path) -> None:
     """Refuse a file that is not one of our pages. Call it before a long job, too."""
-    if target.is_dir():
-        raise CurateError(f"{target} is a folder. Name a file to write.")
     if target.exists():
+        if not target.is_file():
+            raise CurateError(f"{target} is a folder, a device or a pipe. Name a file to write.")
         with target.open("rb") as file:
             head = file.read(500)
         if head and _MARK.encode() not in head:
