@@ -79,6 +79,9 @@ def fix_evaluation(
 ) -> tuple[Evaluation, Screen]:
     """The evaluation set, and the screen that keeps it out of training. What is left out goes into `notes`."""
     screen, dropped = Screen(benchmarks), Counter[str]()
+    scorable = [part for benchmark in benchmarks if (part := _scorable(benchmark, notes)).records]
+    for part in scorable:
+        screen.protect_items(part.name, part.records)
     held_out: dict[Partition, list[Record]] = {}
     for partition in _HELD_OUT:
         allowance = size // 3 if partition == "calibration" else size  # Three temperatures need few rows.
@@ -98,7 +101,6 @@ def fix_evaluation(
         )
     if not held_out["calibration"]:
         notes.append("There are no calibration records, so the probabilities are not calibrated.")
-    scorable = [part for benchmark in benchmarks if (part := _scorable(benchmark, notes)).records]
     development, test = (Part(name, held_out[name]) for name in _HELD_OUT[:2])
     return Evaluation(held_out["calibration"], development, test, scorable), screen
 

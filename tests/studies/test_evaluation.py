@@ -117,3 +117,11 @@ def test_what_a_benchmark_cannot_score_is_guarded_and_said(trainer):
     assert result.sources[0].removed == {"benchmark": 1}
     assert {name: scores.questions for name, scores in result.mixes[0].benchmarks.items()} == {"some.jsonl": 1}
     assert "not scored" in result.notes[0] and "1 questions have no label" in result.notes[1]
+
+
+def test_a_benchmark_item_too_short_for_the_guard_is_still_not_trained_on(trainer):
+    items = [record(f"word{number}") for number in range(5)]
+    write_records(Path("items.jsonl"), [*items, record(prose("long enough to check"))])
+    result = train_probe(write_mix("mix", [*rows("f", 50), *items]), benchmarks=["items.jsonl"])
+    assert result.sources[0].removed == {"benchmark": 5}
+    assert not [each for each in trainer.jobs[0].records if each in items]
