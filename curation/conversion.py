@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from sources.errors import CurateError
-from sources.files import create, find_files, format_of
+from sources.files import create, find_files, format_of, is_compressed
 from sources.formats import flat, jevbench, strands
 from sources.formats.common import Lose
 from sources.kev import iter_records
@@ -46,7 +46,7 @@ def convert(source: Path | str, out: Path | str, to: str | None = None) -> Conve
 
 def _to_file(files: list[Path], result: Conversion) -> None:
     out, ending = result.out, _ending(result.format)
-    if format_of(out) != ending:
+    if format_of(out) != ending or (ending == "parquet" and is_compressed(out)):
         raise CurateError(f"{out} needs the ending .{ending} to hold the format {result.format}.")
     if len(files) > 1:
         raise CurateError(f"{len(files)} files in one would lose their partitions. Name a folder to write to.")

@@ -21,7 +21,7 @@ def read_records(path: Path | str, labelled: bool = True) -> list[Record]:
 
 def iter_records(file: Path, labelled: bool = True) -> Iterator[Record]:
     """The records of one file, which may be empty."""
-    held, held_number = None, None
+    gathered = flat.Gathered()
     for row in read_rows(file):
         try:
             record = Record.from_json(_as_kev(row.value))
@@ -30,15 +30,11 @@ def iter_records(file: Path, labelled: bool = True) -> Iterator[Record]:
         for name, question in record.questions.items():
             if labelled and question.label is None:
                 raise CurateError(f"{row.where}: the question {name!r} has no label. Label it, or take it out.")
-        number = row.value.get("record") if "question_id" in row.value else None
-        if held and number is not None and number == held_number and record.state == held.state:
-            held.questions |= record.questions
-            continue
-        if held:
-            yield held
-        held, held_number = record, number
-    if held:
-        yield held
+        if flat.is_flat(row.value):
+            gathered.add(row.value, record)
+        else:
+            yield record
+    yield from gathered.records
 
 
 def write_records(path: Path, records: Iterable[Record]) -> None:
@@ -59,6 +55,6 @@ def _as_kev(row: Any) -> Any:
         raise ValueError(f"it needs 'state' and 'questions', and this row {found}")
     if "questions" in row:
         return row
-    if "question" not in row:
+    if flat.is_flat(row):
         return flat.to_kev(row)
     return jevbench.to_kev(row) if "expected" in row or "labels" in row else strands.to_kev(row)

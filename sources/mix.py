@@ -1,5 +1,6 @@
 """A mix as it is stored: a folder that `curate build` wrote, or a file of records."""
 
+import codecs
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +12,7 @@ from sources.errors import CurateError
 from sources.family import PARTITIONS, Partition
 from sources.files import find_files
 from sources.kev import iter_records
+from sources.output import sha256
 from sources.partitions import join_groups, named_partitions, partition_of
 from sources.record import Record
 
@@ -23,12 +25,26 @@ MANIFEST = "manifest.json"
 class Mix:
     name: str
     path: Path
-    manifest: dict[str, Any] | None  # None unless curate built it.
+    manifest: dict[str, Any] | None  # None unless curate built it, and it is as it was built.
+    edited: tuple[str, ...] = ()  # The partition files that changed after curate built it.
 
     def records(self, partition: Partition) -> list[Record]:
-        if self.manifest is None:
+        if self.manifest is None and not self.edited:
             return list(self._split[partition])
         return list(iter_records(partition_files(self.path)[partition]))
+
+    @property
+    def notes(self) -> list[str]:
+        """What the user did to a build, and what came of it."""
+        if self.manifest is None and not self.edited:
+            return []
+        notes = [
+            f"{self.path / name} changed after the build, so the manifest's recipe and guard were not relied on."
+            for name in self.edited
+        ]
+        partitions = partition_files(self.path).values()
+        added = (file for file in sorted(self.path.glob("[!.]*.jsonl")) if file not in partitions)
+        return notes + [f"{file} is no partition of the build, and was not read." for file in added]
 
     @cached_property
     def _split(self) -> dict[Partition, list[Record]]:
@@ -51,21 +67,31 @@ def open_mix(path: Path | str) -> Mix:
     if not path.exists():
         raise CurateError(f"{path} does not exist. Run `curate build` first, or name a build or a file of records.")
     name = path.resolve().name if path.is_dir() else path.name.partition(".")[0]
-    return Mix(name, path, _read_manifest(path / MANIFEST))
+    manifest = _read_manifest(path / MANIFEST)
+    edited = _edited(path, manifest) if manifest else ()
+    return Mix(name, path, None if edited else manifest, edited)
 
 
 def partition_files(folder: Path) -> dict[Partition, Path]:
     return {partition: folder / f"{partition}.jsonl" for partition in PARTITIONS}
 
 
+def _edited(folder: Path, manifest: dict[str, Any]) -> tuple[str, ...]:
+    files = partition_files(folder).values()
+    if missing := [file for file in files if not file.is_file()]:
+        raise CurateError(f"{missing[0]} is missing from the build. Put it back, or build the mix again.")
+    built = manifest.get("files", {})
+    return tuple(file.name for file in files if sha256(file) != built.get(file.name, {}).get("sha256"))
+
+
 def _read_manifest(file: Path) -> dict[str, Any] | None:
     if not file.is_file():
         return None
     try:
-        manifest = msgspec.json.decode(file.read_bytes(), type=dict[str, Any])
+        manifest = msgspec.json.decode(file.read_bytes().removeprefix(codecs.BOM_UTF8))
     except msgspec.DecodeError as fault:
         raise CurateError(f"{file} is damaged ({fault}). Build the mix again.") from None
-    if manifest.get("format") != FORMAT:
+    if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
         return None
     if manifest.get("format_version") != FORMAT_VERSION:
         raise CurateError(

@@ -1,5 +1,6 @@
 """Which partition a group belongs to. It depends on the group alone, never on the mix or the seed."""
 
+import os
 import re
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -10,10 +11,11 @@ from sources.sameness import folded, gist
 
 _HELD_OUT: tuple[Partition, ...] = ("calibration", "development", "test")
 _NAMES: dict[str, Partition] = {
-    "train": "train", "training": "train", "calibration": "calibration", "test": "test",
-    "development": "development", "dev": "development", "validation": "development", "valid": "development",
-    "val": "development",
-}  # fmt: skip
+    **dict.fromkeys(("train", "training"), "train"),
+    **dict.fromkeys(("calibration", "calib"), "calibration"),
+    **dict.fromkeys(("development", "dev", "validation", "valid", "val", "evaluation", "eval"), "development"),
+    **dict.fromkeys(("test", "testing", "holdout", "heldout"), "test"),
+}
 
 
 def partition_of(group: str, given: Collection[Partition] = ()) -> Partition:
@@ -34,17 +36,24 @@ def join_groups(records: Sequence[Record]) -> list[str]:
     # "~" sorts late, so a group that has an id of its own keeps it.
     states = [f"~{stable_hash(folded(gist(record))):016x}" for record in records]
     for record, state in zip(records, states, strict=True):
-        if record.meta.get("group_id") is not None:
+        if record.meta.get("group_id") not in (None, ""):
             first, last = sorted((root(record.group), root(state)))
             parents[last] = first
     return [root(state).removeprefix("~") for state in states]
 
 
 def named_partitions(files: Sequence[Path]) -> list[Partition]:
-    """The split that each file's name, or its folder's, puts it in. Unless one is a train file, all count as train."""
-    named = [_named(file.name) or _NAMES.get(file.parent.name.lower()) for file in files]
-    return [partition if partition and "train" in named else "train" for partition in named]
+    """The split that each file's folders, or else its name, put it in. If that leaves none to train on, all are train.
+
+    The folder that holds them all says nothing.
+    """
+    paths = [file.absolute() for file in files]
+    root = os.path.commonpath([path.parent for path in paths])
+    named = [_named(path.relative_to(root)) for path in paths]
+    return [partition if "train" in named else "train" for partition in named]
 
 
-def _named(name: str) -> Partition | None:
-    return next((_NAMES[word] for word in re.findall("[a-z]+", name.lower()) if word in _NAMES), None)
+def _named(path: Path) -> Partition:
+    words = [*path.parent.parts, *re.findall("h[eo]ld[-_ ]out|[a-z]+", path.name.lower())]
+    names = (re.sub("[-_ ]", "", word.lower()).removesuffix("set").removesuffix("data") for word in words)
+    return next((_NAMES[name] for name in names if name in _NAMES), "train")

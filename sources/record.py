@@ -140,7 +140,7 @@ class Record(msgspec.Struct, omit_defaults=True):
     def group(self) -> str:
         """The unit of splitting and of error bars. A record that names none is grouped by its state."""
         group = self.meta.get("group_id")
-        return as_text(self.state) if group is None else str(group)
+        return as_text(self.state) if group in (None, "") else str(group)
 
     def texts(self) -> Iterator[str]:
         """Every text that a model would see: the state, then each question's instructions and options."""

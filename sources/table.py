@@ -12,7 +12,7 @@ import msgspec
 from sources.errors import CurateError
 from sources.files import format_of
 from sources.parquet_file import open_parquet
-from sources.record import MAX_OPTIONS, Choice, Noul, Question, Record, Score, as_text
+from sources.record import MAX_LEVELS, MAX_OPTIONS, Choice, Noul, Question, Record, Score, as_text
 from sources.rows import read_rows
 
 _TRUTHS = {"yes": True, "y": True, "true": True, "1": True, "no": False, "n": False, "false": False, "0": False}
@@ -70,7 +70,7 @@ def _class_names(file: Path, column: str) -> list[str]:
 
 
 def _as_label(cell: Any) -> str:
-    if cell is None or cell != cell:  # NaN is how some writers leave a cell empty.
+    if _is_empty(cell):
         return ""
     # A column of integers with gaps is often saved as 1.0, 2.0.
     return re.sub(r"^(-?\d+)\.0+$", r"\1", " ".join(str(cell).split()))
@@ -86,6 +86,10 @@ def _question(spellings: Counter[str], table: Table, file: Path) -> Callable[[st
     described = {_key(label): text for label, text in table.options.items()}
     if table.levels:
         levels = [_key(level) for level in table.levels]
+        if len(set(levels)) < len(levels) or not 2 <= len(levels) <= MAX_LEVELS:
+            raise CurateError(f"{file}: `levels` takes 2 to {MAX_LEVELS} different labels, from lowest to highest.")
+        if strays := described.keys() - set(levels):
+            raise CurateError(f"{file}: the option {min(strays)!r} is described, but is not one of the levels.")
         criteria = [described.get(_key(level), level) for level in table.levels]
         wording = table.question or f"Which level of {column} fits?"
         return lambda label: Score(instructions=wording, criteria=criteria, label=levels.index(_key(label)))
@@ -121,5 +125,13 @@ def _record(row: dict[str, Any], label: str, table: Table, ask: Callable[[str], 
 
 
 def as_state(row: dict[str, Any], columns: Sequence[str]) -> str | dict[str, str]:
-    texts = {name: "" if row[name] is None else as_text(row[name]).replace("\r\n", "\n").strip() for name in columns}
+    texts = {name: _as_cell(row[name]) for name in columns}
     return texts if len(texts) > 1 else texts[columns[0]]
+
+
+def _as_cell(cell: Any) -> str:
+    return "" if _is_empty(cell) else as_text(cell).replace("\r\n", "\n").strip()
+
+
+def _is_empty(cell: Any) -> bool:
+    return cell is None or cell != cell  # NaN is how some writers leave a cell empty.

@@ -2,7 +2,7 @@
 
 import os
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -69,8 +69,6 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     held_out: HeldOut = HeldOut()
 
     def recipe(self) -> Recipe:
-        for name in self.own:
-            _check_own_name(name)
         named = self.amounts()
         amounts: dict[str, float | None] = dict.fromkeys(self.own)
         if self.preset or not (named or self.own):
@@ -91,6 +89,8 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
 
     def amounts(self) -> dict[str, float | None]:
         """The families that are named, each with its count or weight if it has one."""
+        for name in self.own:
+            _check_own_name(name, self.own)
         pairs = self.families.items() if isinstance(self.families, dict) else map(_name_and_amount, self.families)
         named: dict[str, float | None] = {}
         for name, amount in pairs:
@@ -162,9 +162,11 @@ def _preset(name: str) -> dict[str, int]:
     return presets.PRESETS[name.lower()]
 
 
-def _check_own_name(name: str) -> None:
+def _check_own_name(name: str, own: Iterable[str]) -> None:
+    if not name.strip() or {",", ":"} & set(name):
+        raise CurateError(f"Your own family {name!r} needs a name, with no comma or colon in it.")
     try:
-        taken = canonical_name(name)
+        taken = canonical_name(name, [other for other in own if other != name])
     except CurateError:
         return
     raise CurateError(f"Your own family {name!r} has the name of the family {taken}. Rename it, as in --own NAME=PATH.")

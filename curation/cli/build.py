@@ -50,11 +50,13 @@ def command(
     import msgspec
 
     from curation.build.build import build_mix
-    from curation.build.recipe import make_recipe
+    from curation.build.recipe import listed, make_recipe
     from sources.own import Own
 
     if not own and (text_column or question or label_column != "label"):
         raise CurateError("--text-column, --label-column and --question describe a table. Name it with --own.")
+    if families and not listed(families):
+        raise CurateError("--families names no family. Name some, or leave it out for the default preset.")
     sources: dict[str, Own] = {}
     for name, path in map(_name_and_path, own or ()):
         if name in sources:

@@ -22,6 +22,7 @@ class Loaded:
     path: str  # Empty for families that were drawn for the study.
     manifest: dict[str, Any] | None
     partitions: dict[Partition, list[Record]]
+    notes: Sequence[str] = ()
 
     @property
     def train(self) -> list[Record]:
@@ -30,7 +31,8 @@ class Loaded:
 
 def load(path: Path | str) -> Loaded:
     mix = open_mix(path)
-    return Loaded(mix.name, str(path), mix.manifest, {partition: mix.records(partition) for partition in PARTITIONS})
+    partitions = {partition: mix.records(partition) for partition in PARTITIONS}
+    return Loaded(mix.name, str(path), mix.manifest, partitions, mix.notes)
 
 
 def load_all(paths: Sequence[Path | str]) -> list[Loaded]:

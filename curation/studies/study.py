@@ -103,7 +103,7 @@ def begin(
 
     with open_store(out, files) as store, whole_folder(out / command, "study result", files) as folder:
         progress("Fixing the evaluation set", 0, None)
-        notes: list[str] = []
+        notes = list(dict.fromkeys(note for mix in (*mixes, *judges) for note in mix.notes))
         unseen = unseen_families(judges, options, comparing)
         evaluation, screen = fix_evaluation(judges, unseen, benchmarks, options.eval_size, notes)
         progress("Checking the training rows against all that is scored", 0, None)

@@ -11,7 +11,7 @@ from sources.record import Record, as_text
 
 
 class _Row(msgspec.Struct):
-    record: int  # The rows of one record follow each other, and share this number.
+    record: int  # The rows of one record share this number.
     question_id: str
     type: str
     state: str
@@ -41,6 +41,26 @@ def from_record(record: Record, number: int, lose: Lose) -> Iterator[dict[str, A
             question.answer, target, question.src, meta, as_json,
         )  # fmt: skip
         yield {"family": record.family} | msgspec.structs.asdict(row)
+
+
+class Gathered:
+    """Records put together again from their rows, which may have been shuffled, filtered or repeated."""
+
+    def __init__(self) -> None:
+        self.records: list[Record] = []
+        self._latest: dict[tuple[int, str, str], Record] = {}
+
+    def add(self, row: dict[str, Any], part: Record) -> None:
+        key = row["record"], row["state"], row["meta"]
+        if (record := self._latest.get(key)) and row["question_id"] not in record.questions:
+            record.questions |= part.questions
+        else:
+            self._latest[key] = part
+            self.records.append(part)
+
+
+def is_flat(row: dict[str, Any]) -> bool:
+    return "questions" not in row and "question" not in row
 
 
 def to_kev(row: dict[str, Any]) -> dict[str, Any]:
