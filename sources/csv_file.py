@@ -48,7 +48,9 @@ def cells(path: Path, columns: Sequence[str]) -> Iterator[Cells]:
                 )
         else:
             row += [""] * (len(names) - len(row))
-        yield Cells(span, {name: cell for name, cell, given in zip(names, row, header, strict=False) if given or cell})
+        by_column = {name: cell for name, cell, given in zip(names, row, header, strict=False) if given or cell}
+        row.clear()  # So that the caller alone holds the cells.
+        yield Cells(span, by_column)
 
 
 def spelled_as(names: Iterable[str], columns: Sequence[str]) -> dict[str, str]:
@@ -63,15 +65,17 @@ def _fold(name: str) -> str:
 
 
 def _parse(path: Path, lines: Iterable[str], separator: str) -> Iterator[tuple[range, list[str]]]:
+    lines, start = iter(lines), 1
     reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=separator != "\t")
-    start = 1
     try:
-        for row in reader:
+        while (row := next(reader, None)) is not None:
+            # A reader keeps four bytes for each character of its longest cell, so none is used twice.
+            end, reader = start + reader.line_num, csv.reader(lines, reader.dialect)
             if any(cell and not cell.isspace() for cell in row):
-                yield range(start, reader.line_num + 1), row
-            start = reader.line_num + 1
+                yield range(start, end), row
+            start = end
     except UnicodeDecodeError as error:
-        decode_text(error.object, f"{path}:{reader.line_num + 1}")
+        decode_text(error.object, f"{path}:{start + reader.line_num}")
         raise
     except csv.Error as error:
         raise CurateError(

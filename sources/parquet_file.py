@@ -37,8 +37,12 @@ def batches(path: Path, groups: range | None = None) -> Iterator[Any]:
 
 def row_batches(path: Path, groups: range | None = None) -> Iterator[list[dict[str, Any]]]:
     """The same rows as Python values. Text that was stored as bytes is text again."""
+    import pyarrow as pa
+
     done = 0
     for batch in batches(path, groups):
+        if batch.get_total_buffer_size() > 4 * _BATCH_BYTES:  # Make room for a huge row's Python strings.
+            pa.default_memory_pool().release_unused()
         try:
             rows = batch.to_pylist()
         except ValueError as error:

@@ -41,15 +41,15 @@ def blocks(shard: Shard, fields: Sequence[str]) -> Iterator[bytes]:
         case "json":
             return _joined(path, (row.text.replace(b"\n", b" ") for row in json_file.elements(path)))
         case "parquet":
-            return _joined(path, chain.from_iterable(map(_encode_all, parquet_file.row_batches(path, shard.span))))
+            return _joined(path, map(_encode_once, chain.from_iterable(parquet_file.row_batches(path, shard.span))))
         case _:
-            return _joined(path, (_encode(row.value) for row in named_rows(path, fields)))
+            return _joined(path, (_encode_once(row.value) for row in named_rows(path, fields)))
 
 
-def _encode_all(rows: list[Any]) -> list[bytes]:
-    lines = list(map(_encode, rows))
-    rows.clear()  # As Python strings, a huge row may take four times its size.
-    return lines
+def _encode_once(row: dict[str, Any]) -> bytes:
+    line = _encode(row)
+    row.clear()  # As Python strings, a huge row may take five times its size, and its readers still refer to it.
+    return line
 
 
 def _joined(path: Path, lines: Iterable[bytes]) -> Iterator[bytes]:
@@ -60,6 +60,6 @@ def _joined(path: Path, lines: Iterable[bytes]) -> Iterator[bytes]:
         held.append(line)
         size += len(line)
         if size >= BLOCK_BYTES:
-            yield b"\n".join([*held, b""])
-            held, size = [], 0
+            block, held, size, line = b"\n".join([*held, b""]), [], 0, b""  # A huge line is not held twice.
+            yield block
     yield b"\n".join([*held, b""])

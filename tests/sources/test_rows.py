@@ -53,6 +53,8 @@ def test_columns_are_matched_in_any_case(tmp_path):
         ("a.csv", CLEAN.encode("cp1252"), "a.csv:2: .*Windows-1252"),
         ("a.csv", CLEAN + "a,b,c\n", "a.csv:4: the row has 3 cells"),
         ("a.csv", CLEAN + '"never closed,b\nc,d\n', "a.csv:4: .*Close its quotes"),
+        ("a.csv", CLEAN + '"two\nlines",b\n\na,b,c\n', "a.csv:7: the row has 3 cells"),
+        ("a.csv", (CLEAN * 60 + '"two\n').encode() + b'\xe9",b\n', "a.csv:182: byte 0xe9"),
         ("a.csv", "text,text\na,b\n", "names the column 'text' 2 times"),
         ("a.csv", "Where is my parcel?,late\nIt came broken.,damage\n", "a.csv:1: the line looks like data"),
         ("a.jsonl", "{}\n".encode("utf-16"), "a.jsonl:1: the file is UTF-16"),
