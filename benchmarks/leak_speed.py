@@ -115,7 +115,8 @@ def compare(folder: Path, benchmark: Path, repeats: int) -> None:
         cells = f"{run.megabytes:,.0f} | {cores} | {run.cpu:.1f} | {run.wall:.1f} | {rate:.0f} | {run.memory:.0f}"
         print(f"| {label} | {cells} |", flush=True)
 
-    ours("tiny")  # The first run compiles.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    ours("tiny")  # The first run compiles the scan, and Python's bytecode.
     print("| Run | MB | Cores | CPU s | Wall s | MB per CPU s | Peak memory, MB |\n|---|--:|--:|--:|--:|--:|--:|")
     script, data = Path(__file__).with_name("leak_peers.py"), folder / "small.jsonl"
     peers = {name: measure([sys.executable, script, name, benchmark, data], data, 1, 1) for name in PEERS}

@@ -14,7 +14,7 @@ from sources.files import open_bytes, unpacking
 
 MAX_ROW_BYTES = 64 << 20
 MAX_DEPTH = 100
-BLOCK_BYTES = 1 << 20
+BLOCK_BYTES = 2 << 20
 TOO_LONG = f"the row is longer than {MAX_ROW_BYTES >> 20} MiB. Split it into several rows."
 TOO_DEEP = f"the row is nested more than {MAX_DEPTH} deep. Flatten it."
 

@@ -4,7 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from curation.text.jit import helper, inline, signed
+from curation.text.jit import helper, inline, signed, unsigned
+from curation.text.vectors import count_bits
 from curation.text.words import ASKED, BASE, CAPITAL, FIELD, LINE, NUMBER, PARAGRAPH, POWERS, SOLO, STOP, Words
 
 # What a word of the item earns when the row has, in its place, a misspelling, another name or number, or any word.
@@ -16,6 +17,7 @@ _EDIT_COST = 0.5  # For each break or shift. Strangers on one subject agree in f
 _PASSAGE_MASS = 40  # One chain this heavy is a leak, however long the item.
 _TRIES, _LOOK_BACK, _TRUSTED_WORDS = 8, 20, 28
 _PROMISING_SHARE, _PROMISING_MASS = 0.25, 9
+_PAIR_SLOTS = 1024  # In a table this sparse, a miss is a branch that can be predicted.
 _EVIDENCE, _LONGER_THAN_A_PHRASE = 4.5, 9
 _BAG_OF_ITEM, _BAG_OF_ROW, _BAG_MASS = 0.85, 0.7, 6
 
@@ -31,7 +33,7 @@ class Scratch(NamedTuple):
 
 def make_scratch(longest: int) -> Scratch:
     credit, trial = np.empty((2, longest), np.float32)
-    return Scratch(credit, trial, np.empty(longest, np.int32), np.empty(4 * longest, np.int32))
+    return Scratch(credit, trial, np.empty(longest, np.int32), np.empty(max(4 * longest, _PAIR_SLOTS), np.int32))
 
 
 @inline
@@ -165,16 +167,17 @@ def match_share(
     """
     credit, trial, links, heads = scratch
     size = part.end - part.start
-    for slot in range(4 * size):
+    slots = max(4 * size, _PAIR_SLOTS)
+    for slot in range(slots):
         heads[slot] = -1
     credit[size - 1] = 0
     for at in range(size - 2, -1, -1):
-        slot = _pair_slot(item.hashes, part.start + at, 4 * size)
+        slot = _pair_slot(item.hashes, part.start + at, slots)
         credit[at], links[at], heads[slot] = 0, heads[slot], at
 
     covered, heaviest, start, end, j = _EDIT_COST, 0.0, low, low, low
     while j < high - 1 and covered < part.mass - 0.01:
-        at, following = heads[_pair_slot(row.hashes, j, 4 * size)], j + 1
+        at, following = heads[_pair_slot(row.hashes, j, slots)], j + 1
         for _ in range(_TRIES):
             if at < 0:
                 break
@@ -206,6 +209,21 @@ def match_share(
     return min(covered / part.mass, 1.0) if is_leak else 0.0, start, end
 
 
+@inline
+def _partner(item: Words, part: Any, row: Words, j: int, credit: np.ndarray) -> tuple[int, float]:
+    """The first free word of the part that is word j, or else that it misspells, and what that earns. Else -1."""
+    # Any two long texts have much the same characters, so in scripts without spaces only order can tell.
+    start, size = unsigned(part.start), unsigned(0 if row.flags[j] & SOLO else part.end - part.start)
+    for at in range(size):
+        if item.hashes[start + at] == row.hashes[j] and credit[at] < 1:
+            return signed(at), 1.0
+    for at in range(size):
+        is_near = count_bits(item.letters[start + at] ^ row.letters[j]) <= 2  # Rarely true, so it is asked first.
+        if is_near and credit[at] == 0 and _misspelt(item, start + at, row, j, False):
+            return signed(at), _MISSPELT
+    return -1, 0.0
+
+
 @helper
 def match_bag(item: Words, weights: np.ndarray, part: Any, row: Words, low: int, high: int, scratch: Scratch) -> float:
     """The share of the part's words in the stretch, in any order, if the two are nearly the same words. Else 0."""
@@ -214,14 +232,7 @@ def match_bag(item: Words, weights: np.ndarray, part: Any, row: Words, low: int,
         scratch.credit[at] = 0
     covered, strangers = 0.0, 0
     for j in range(low, high):
-        best, credit = -1, 0.0
-        # Any two long texts have much the same characters, so in scripts without spaces only order can tell.
-        for at in range(0 if row.flags[j] & SOLO else size):
-            if scratch.credit[at] < 1 and item.hashes[part.start + at] == row.hashes[j]:
-                best, credit = at, 1.0
-                break
-            if best < 0 and scratch.credit[at] == 0 and _misspelt(item, part.start + at, row, j, False):
-                best, credit = at, _MISSPELT
+        best, credit = _partner(item, part, row, j, scratch.credit)
         if best >= 0:
             covered += (credit - scratch.credit[best]) * weights[part.start + best]
             scratch.credit[best] = credit

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from curation.leaks.align import Scratch, is_promising, make_scratch, match_bag, match_share, match_whole
+from curation.leaks.bands import QUEUE_ROOM, Queue, enqueue, make_queue, sift_queue
 from curation.leaks.index import RUN_WORDS, Index
 from curation.leaks.lookup import (
     AHEAD,
@@ -17,10 +18,11 @@ from curation.leaks.lookup import (
     run_key,
     sift,
 )
-from curation.leaks.seeds import SEED_WORDS, look_ahead, supported_place
-from curation.leaks.sketch import BANDS, PERMUTATIONS, band_key, is_alike, letters_key, sign
+from curation.leaks.seeds import SEED_WORDS, is_supported, look_ahead, source
+from curation.leaks.sketch import PERMUTATIONS, is_alike, letters_key, sign
 from curation.text.jit import helper, inline, is_cached, kernel, signed, unsigned
 from curation.text.minhash import EMPTY
+from curation.text.vectors import lowest_bit, prefetch
 from curation.text.words import FIELD, PARAGRAPH, Words
 
 DETECTORS = "ngram", "minhash"
@@ -47,6 +49,7 @@ class _Work(NamedTuple):
     state: np.ndarray  # For each part, positions that spare it being verified again.
     signatures: np.ndarray  # Of the paragraph and of the field.
     scratch: Scratch
+    queue: Queue
 
 
 def detect(index: Index, words: Words, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -63,7 +66,8 @@ def detect(index: Index, words: Words, offsets: np.ndarray) -> tuple[np.ndarray,
     room = 2 * len(offsets) + 64
     while True:
         state, signatures = np.zeros((len(index.parts), 3), np.int32), np.empty((2, PERMUTATIONS), np.uint32)
-        work = _Work(np.empty(room, MATCH), np.zeros(1, np.int64), state, signatures, make_scratch(index.longest))
+        scratch = make_scratch(index.longest)
+        work = _Work(np.empty(room, MATCH), np.zeros(1, np.int64), state, signatures, scratch, make_queue())
         _detect(index, words, offsets, hits, work)
         if work.found[0] <= room:
             return _blame(work.matches[: work.found[0]], index.parts), runs
@@ -122,14 +126,25 @@ def _record(work: _Work, row: int, high: int, part: int, score: float, start: in
         work.found[0] += 1
 
 
-@helper
+@inline
+def _prefetch_word(index: Index, i: int) -> None:
+    """Wait for memory once, and not for each array in turn."""
+    prefetch(index.words.hashes, i)
+    prefetch(index.words.letters, i)
+    prefetch(index.words.lengths, i)
+    prefetch(index.words.flags, i)
+    prefetch(index.weights, i)
+
+
+@inline
 def _follow_seed(
-    index: Index, i: int, words: Words, j: int, row: int, low: int, high: int, work: _Work
+    index: Index, entry: int, words: Words, j: int, row: int, low: int, high: int, work: _Work
 ) -> tuple[int, int]:
-    """Verify the part that word i is in. Returns the stretch that is an exact copy of it, where no rival can win."""
-    number = signed(index.part_of[i])
+    """Verify the part that a seed is from. Returns the stretch that is an exact copy of it, where no rival can win."""
+    number, i = source(index.seeds, entry)
     if j < work.state[number, _FOUND_UNTIL] or j < work.state[number, _QUIET_UNTIL]:
         return 0, 0
+    _prefetch_word(index, i)
     item, weights, part = index.words, index.weights, index.parts[number]
     if part.whole:
         score, start, end = match_whole(item, weights, part, i, words, j, low, high, work.scratch)
@@ -146,71 +161,79 @@ def _follow_seed(
 
 
 @helper
-def _match_passage(
-    index: Index, words: Words, start: int, end: int, signature: np.ndarray, row: int, high: int, work: _Work
-) -> None:
-    """Compare a paragraph or a field with the parts that have its letters, or a band of its signature."""
-    item, weights, scratch, state = index.words, index.weights, work.scratch, work.state
-    if end - start <= _SHORT_WORDS:
-        key = letters_key(words, start, end)
-        for entry in bucket(index.wholes, key) if may_hold(index.wholes, key) else range(signed(0)):
-            number = index.wholes.entries[entry, 1]
-            if index.wholes.entries[entry, 0] == signed(key) and start >= state[number, _FOUND_UNTIL]:
-                part = index.parts[number]
-                score, _, _ = match_whole(item, weights, part, part.start, words, start, start, end, scratch)
-                _record(work, row, high, number, score, start, end, 0)
-    if not _SKETCH_WORDS <= end - start <= 2 * index.longest:
-        return
-    for band in range(BANDS):
-        prefetch_bucket(index.bands, band_key(signature, band))
-    for band in range(BANDS):
-        key = band_key(signature, band)
-        for entry in bucket(index.bands, key) if may_hold(index.bands, key) else range(signed(0)):
-            number = index.bands.entries[entry, 1]
-            if index.bands.entries[entry, 0] != signed(key) or not is_alike(signature, index.digests[number]):
-                continue
-            part, stamp = index.parts[number], start + end
-            is_new = start >= state[number, _FOUND_UNTIL] and state[number, _LAST_TRIED] != stamp
-            if not (is_new and 0.5 <= (end - start) / (part.end - part.start) <= 2):
-                continue
-            state[number, _LAST_TRIED] = stamp
-            score, _, _ = match_share(item, weights, part, words, start, end, scratch)
-            score = score or match_bag(item, weights, part, words, start, end, scratch)
-            _record(work, row, high, number, score, start, end, 1)
+def _follow_seeds(
+    index: Index, words: Words, hits: np.ndarray, hit: int, row: int, low: int, high: int, work: _Work
+) -> tuple[int, int, int]:
+    """Follow one row's hits. Returns the next row's first, and the last stretch that is an exact copy."""
+    seeds, hashes = index.seeds, words.hashes
+    copied_from = copied_until = low
+    while hit < len(hits) and hits[hit] < high:
+        j = signed(hits[hit])
+        hit += 1
+        if j + SEED_WORDS > high or j + SEED_WORDS <= copied_until:
+            continue
+        look_ahead(seeds, hashes, hits, hit)
+        key = run_key(hashes, j, SEED_WORDS)
+        for entry in bucket(seeds.lookup, key):
+            if seeds.lookup.entries[entry, 0] == signed(key) and is_supported(seeds, entry, hashes, j, low, high):
+                first, last = _follow_seed(index, entry, words, j, row, low, high, work)
+                if last > copied_until:
+                    copied_from, copied_until = first, last
+    return hit, copied_from, copied_until
 
 
 @inline
-def _may_match(wholes: Lookup, bands: Lookup, words: Words, start: int, end: int, signature: np.ndarray) -> bool:
-    passes = _FEWEST_WORDS <= end - start <= _SHORT_WORDS and may_hold(wholes, letters_key(words, start, end))
-    if end - start >= _SKETCH_WORDS:
-        for band in range(BANDS):
-            passes |= may_hold(bands, band_key(signature, band))
-    return passes
+def _match_short(index: Index, words: Words, start: int, end: int, row: int, high: int, work: _Work) -> None:
+    """Compare a paragraph or a field with the short parts that have its letters."""
+    key = letters_key(words, start, end)
+    for entry in bucket(index.wholes, key) if may_hold(index.wholes, key) else range(signed(0)):
+        number = index.wholes.entries[entry, 1]
+        if index.wholes.entries[entry, 0] == signed(key) and start >= work.state[number, _FOUND_UNTIL]:
+            item, weights, part = index.words, index.weights, index.parts[number]
+            score, _, _ = match_whole(item, weights, part, part.start, words, start, start, end, work.scratch)
+            _record(work, row, high, number, score, start, end, 0)
+
+
+@helper
+def _match_band(index: Index, words: Words, place: int, key: np.uint64, row: int, high: int, work: _Work) -> None:
+    """Compare a passage of the queue with the parts that have one band of its signature."""
+    item, weights, scratch, state = index.words, index.weights, work.scratch, work.state
+    start, end, signature = work.queue.spans[place, 0], work.queue.spans[place, 1], work.queue.signatures[place]
+    for entry in bucket(index.bands, key):
+        number = index.bands.entries[entry, 1]
+        if index.bands.entries[entry, 0] != signed(key) or not is_alike(signature, index.digests[number]):
+            continue
+        part, stamp = index.parts[number], start + end
+        is_new = start >= state[number, _FOUND_UNTIL] and state[number, _LAST_TRIED] != stamp
+        if not (is_new and 0.5 <= (end - start) / (part.end - part.start) <= 2):
+            continue
+        state[number, _LAST_TRIED] = stamp
+        score, _, _ = match_share(item, weights, part, words, start, end, scratch)
+        score = score or match_bag(item, weights, part, words, start, end, scratch)
+        _record(work, row, high, number, score, start, end, 1)
+
+
+@inline
+def _match_queue(index: Index, words: Words, count: int, row: int, high: int, work: _Work) -> None:
+    queue = work.queue
+    sift_queue(queue, count, index.bands)
+    for place in range(count):
+        start, end, passed = queue.spans[place, 0], queue.spans[place, 1], queue.passed[place]
+        if _FEWEST_WORDS <= end - start <= _SHORT_WORDS:
+            _match_short(index, words, start, end, row, high, work)
+        while passed:
+            _match_band(index, words, place, queue.keys[place, lowest_bit(passed)], row, high, work)
+            passed &= passed - 1
 
 
 @kernel
 def _detect(index: Index, words: Words, offsets: np.ndarray, hits: np.ndarray, work: _Work) -> None:
-    seeds, hashes, paragraph, field = index.seeds, words.hashes, work.signatures[0], work.signatures[1]
-    hit = 0
+    hit, paragraph, field = signed(0), work.signatures[0], work.signatures[1]
     for row in range(len(offsets) - 1):
         low, high = offsets[row], offsets[row + 1]
-        copied_from = copied_until = low
-        while hit < len(hits) and hits[hit] < high:
-            j = signed(hits[hit])
-            hit += 1
-            if j + SEED_WORDS > high or j + SEED_WORDS <= copied_until:
-                continue
-            look_ahead(seeds, hashes, hits, hit)
-            key = run_key(hashes, j, SEED_WORDS)
-            for entry in bucket(seeds.lookup, key):
-                if seeds.lookup.entries[entry, 0] == signed(key):
-                    i = supported_place(seeds, entry, hashes, j, low, high)
-                    if i >= 0:
-                        first, last = _follow_seed(index, i, words, j, row, low, high, work)
-                        if last > copied_until:
-                            copied_from, copied_until = first, last
-
+        hit, copied_from, copied_until = _follow_seeds(index, words, hits, hit, row, low, high, work)
         start = field_start = low
+        queued = signed(0)
         while start < high:
             end = _paragraph_end(words.flags, start)
             ends_field = words.flags[end] & FIELD > 0
@@ -221,9 +244,13 @@ def _detect(index: Index, words: Words, offsets: np.ndarray, hits: np.ndarray, w
                     field[place] = min(field[place] | is_first, paragraph[place])
             for whole_field in range(1 + (ends_field and field_start < start)):
                 first, signature = (field_start, field) if whole_field else (start, paragraph)
-                is_copy = copied_from <= first and end <= copied_until
-                if not is_copy and _may_match(index.wholes, index.bands, words, first, end, signature):
-                    _match_passage(index, words, first, end, signature, row, high, work)
+                if first < copied_from or end > copied_until:
+                    is_sketched = _SKETCH_WORDS <= end - first <= 2 * index.longest
+                    enqueue(work.queue, queued, first, end, is_sketched, signature, index.bands)
+                    queued += 1
+            if end == high or queued + 2 > QUEUE_ROOM:
+                _match_queue(index, words, queued, row, high, work)
+                queued = 0
             start, field_start = end, end if ends_field else field_start
 
 

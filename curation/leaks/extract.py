@@ -16,7 +16,7 @@ from sources.lines import MAX_DEPTH
 
 SOUND, BROKEN, NO_FIELD = range(3)
 
-_QUOTE, _BACKSLASH, _COMMA, _COLON, _DOT, _MINUS, _PLUS, _ZERO, _NEWLINE, _E, _U = b'"\\,:.-+0\neu'
+_QUOTE, _BACKSLASH, _COMMA, _COLON, _DOT, _MINUS, _PLUS, _ZERO, _NEWLINE, _E, _N, _U = b'"\\,:.-+0\nenu'
 _OBJECT, _ARRAY = b"{["  # What closes each is two bytes on.
 _ESCAPED = np.frombuffer(
     bytes(dict(zip(b'"\\/bfnrt', b'"\\/  \n\r\t', strict=True)).get(byte, 0) for byte in range(256)), np.uint8
@@ -210,7 +210,7 @@ def _row(
             has |= _HAS_TEXT * (keep and end > size)
         else:
             start, at = at, _scalar_end(data, at)
-            for byte in range(start, at if opener != ord("n") else start):
+            for byte in range(start, at if opener != _N else start):
                 text[end], end = data[byte], end + 1
         if at < 0:
             return -1, size, has

@@ -24,7 +24,6 @@ class Index(NamedTuple):
 
     words: Words
     weights: np.ndarray
-    part_of: np.ndarray  # By word.
     parts: np.ndarray
     seeds: Seeds
     wholes: Lookup  # From the letters of a short part to the part.
@@ -58,7 +57,7 @@ class Reference:
         seeds = build_seeds(texts.words.hashes[:-1], weights, parts, part_of)
         runs = build_lookup(texts.run_keys(RUN_WORDS), np.arange(len(weights)))
         sketches = _sketches(texts.words, parts)
-        index = Index(texts.words, weights, part_of, parts, seeds, *sketches, runs, int(sizes.max()))
+        index = Index(texts.words, weights, parts, seeds, *sketches, runs, int(sizes.max()))
         return cls(items, texts, _frozen(index))
 
     def owners(self, part: int) -> list[Item]:

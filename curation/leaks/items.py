@@ -44,7 +44,7 @@ _ANSWERS = _keys(
     "rationale choices options criteria system source subject category"
 )
 # Where one text holds a question and then its answer or options.
-_ANSWER = re.compile(r"[\n.?!] ?(?:Answer|Solution|Options|Choices|A):|\n\(?A[.)] ")
+_ANSWER = re.compile(r"[\n.?!](?: ?(?:Answer|Solution|Options|Choices|A):|(?<=\n)\(?A[.)] )")
 _LABEL = re.compile(r"^(?:Question|Problem|Q):\s*")
 
 

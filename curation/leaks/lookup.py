@@ -11,7 +11,11 @@ ROLL = unsigned(0x9E3779B97F4A7C15)
 AHEAD = 8  # How many keys ahead to ask for memory, in tables too large for the cache.
 _FAR_AHEAD, _CACHED_WORDS = 64, 1 << 16
 _SPREAD = unsigned(0xD6E8FEB86659FD93)
-_ONE, _SIX_BITS, _HALF = unsigned(1), unsigned(63), unsigned(32)
+_ONE, _HALF = unsigned(1), unsigned(32)
+# Each key sets four bits in one word of the filter. To look the four up is quicker than to compute two.
+_PATTERN_BITS = 10
+_SCRAMBLED = np.arange(1 << _PATTERN_BITS, dtype=np.uint64) ** 3 * _SPREAD
+_PATTERNS = np.bitwise_or.reduce([_ONE << (_SCRAMBLED >> shift & 63) for shift in (40, 46, 52, 58)])
 
 
 class Lookup(NamedTuple):
@@ -69,8 +73,7 @@ def _place(key: np.uint64, size: int) -> np.uint64:
 
 @inline
 def _bits(key: np.uint64) -> np.uint64:
-    spread = key * _SPREAD
-    return _ONE << (spread >> unsigned(26) & _SIX_BITS) | _ONE << (spread >> unsigned(20) & _SIX_BITS)
+    return _PATTERNS[unsigned(np.uint32(key * _SPREAD) >> 32 - _PATTERN_BITS)]
 
 
 @inline
@@ -83,6 +86,11 @@ def bucket(lookup: Lookup, key: np.uint64) -> range:
     """The entries among which the key's are."""
     place = signed(_place(key, len(lookup.starts) - 1))
     return range(signed(lookup.starts[place]), signed(lookup.starts[place + 1]))
+
+
+@inline
+def prefetch_filter(lookup: Lookup, key: np.uint64) -> None:
+    prefetch(lookup.filter, signed(_place(key, len(lookup.filter))))
 
 
 @inline
@@ -133,7 +141,7 @@ def sift(hashes: np.ndarray, size: int, lookup: Lookup, passed: np.ndarray) -> i
     for at in range(len(hashes) - size + 1):
         if lead and at + lead + size <= len(hashes):
             later = later * ROLL + unsigned(hashes[unsigned(at + lead + size - 1)])
-            prefetch(lookup.filter, signed(_place(later, len(lookup.filter))))
+            prefetch_filter(lookup, later)
             later -= unsigned(hashes[unsigned(at + lead)]) * oldest
         key = key * ROLL + unsigned(hashes[unsigned(at + size - 1)])
         passed[count] = at
@@ -154,7 +162,7 @@ def _fill(keys: np.ndarray, values: np.ndarray, lookup: Lookup) -> None:
     starts = lookup.starts
     for at, key in enumerate(keys):
         later = keys[min(at + _FAR_AHEAD, len(keys) - 1)]
-        prefetch(lookup.filter, signed(_place(later, len(lookup.filter))))
+        prefetch_filter(lookup, later)
         prefetch_bucket(lookup, later)
         lookup.filter[_place(key, len(lookup.filter))] |= _bits(key)
         starts[_place(key, len(starts) - 1)] += 1

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
+from operator import or_
 
 import msgspec
 import numpy as np
@@ -29,23 +31,28 @@ class Passage(msgspec.Struct):
 def side_by_side(row: bytes, item: str, in_any_order: bool) -> tuple[Passage, Passage]:
     row = row.replace(bytes([FIELD_END]), b" | ")
     texts = row.decode(errors="ignore").encode(), item.encode()  # The row's may have been cut within a character.
-    (ours, our_starts), (theirs, their_starts) = map(_words, texts)
+    (ours, our_starts), (theirs, their_starts) = _words(*texts)
     return (
         _passage(texts[0], our_starts, _shared(ours, theirs, in_any_order)),
         _passage(texts[1], their_starts, _shared(theirs, ours, in_any_order)),
     )
 
 
-def _words(text: bytes) -> tuple[list[int], list[int]]:
-    words, _ = split(np.frombuffer(bytearray(text) + bytes([ROW_END]), np.uint8), 1)
-    return words.hashes[:-1].tolist(), words.starts.tolist()
+def _words(first: bytes, second: bytes) -> list[tuple[list[int], list[int]]]:
+    """For each text its words' hashes, and where each starts and the last ends. One call costs half of two."""
+    words, (_, middle, _) = split(np.frombuffer(bytearray([ROW_END]).join([first, second, b""]), np.uint8), 2)
+    hashes, starts, origin = words.hashes[:-1], words.starts, len(first) + 1
+    return [
+        (hashes[:middle].tolist(), [*starts[:middle].tolist(), origin]),
+        (hashes[middle:].tolist(), (starts[middle:] - origin).tolist()),
+    ]
 
 
 def _shared(words: list[int], others: list[int], in_any_order: bool) -> list[bool]:
-    size = 1 if in_any_order else 2
-    runs = {tuple(others[at : at + size]) for at in range(len(others) - size + 1)}
-    opens = [tuple(words[at : at + size]) in runs for at in range(len(words))]
-    return [opens[at] or (size == 2 and at > 0 and opens[at - 1]) for at in range(len(words))]
+    if in_any_order:
+        return list(map(set(others).__contains__, words))
+    opens = list(map(set(pairwise(others)).__contains__, pairwise(words)))
+    return list(map(or_, [*opens, False], [False, *opens]))[: len(words)]
 
 
 def _passage(text: bytes, starts: list[int], shared: list[bool]) -> Passage:

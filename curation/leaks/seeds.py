@@ -19,7 +19,8 @@ from curation.text.vectors import count_bits, prefetch
 from curation.text.words import BASE
 
 SEED_WORDS = 3
-_NEIGHBOURS, _SUPPORT_BITS = 4, 3
+_NEIGHBOURS = 4
+_SUPPORT_BITS, _PART_SHIFT = 3, 35
 # A seed must weigh this much, and be in no more parts than this. A part with plenty keeps only its very own.
 _MASS, _CROWD, _CHOICE_MASS, _PLENTY = 1.2, 8, 1.5, 10
 _WORDS_A_STRIDE, _LONGEST_STRIDE = 1_500_000, 3  # In a large benchmark, such parts keep every second or third.
@@ -27,7 +28,7 @@ _LOW_BITS = 0x7F7F7F7F7F7F7F7F
 
 
 class Seeds(NamedTuple):
-    lookup: Lookup  # To a position in the benchmark's words, and below it how many neighbours must agree too.
+    lookup: Lookup  # To the bits of: a part, a position in the benchmark's words, how many neighbours must agree.
     neighbours: np.ndarray  # By entry: a byte for each of the four words on either side.
 
 
@@ -37,7 +38,7 @@ def build_seeds(hashes: np.ndarray, weights: np.ndarray, parts: np.ndarray, part
     values = np.empty(len(keys), np.int64)
     stride = min(1 + len(keys) // _WORDS_A_STRIDE, _LONGEST_STRIDE)
     values = values[: _choose(weights, parts, crowd, fresh, stride, values)]
-    lookup = build_lookup(keys[values >> _SUPPORT_BITS], values)
+    lookup = build_lookup(keys[(values >> _SUPPORT_BITS).astype(np.uint32)], values)
     seeds = Seeds(lookup, np.empty(len(values), np.int64))
     _note_neighbours(hashes, seeds)
     return seeds
@@ -51,16 +52,22 @@ def look_ahead(seeds: Seeds, hashes: np.ndarray, hits: np.ndarray, hit: int) -> 
 
 
 @inline
-def supported_place(seeds: Seeds, entry: int, hashes: np.ndarray, at: int, low: int, high: int) -> int:
-    """The seed's position in the benchmark if enough of its neighbours are in the row, at most a place off. Else -1."""
+def source(seeds: Seeds, entry: int) -> tuple[int, int]:
+    """The seed's part, and its position in the benchmark's words."""
+    value = seeds.lookup.entries[entry, 1]
+    return value >> _PART_SHIFT, signed(np.uint32(value >> _SUPPORT_BITS))
+
+
+@inline
+def is_supported(seeds: Seeds, entry: int, hashes: np.ndarray, at: int, low: int, high: int) -> bool:
+    """Whether enough of the seed's neighbours are in the row, at most a place off."""
     before = _fingerprint(hashes, at - _NEIGHBOURS - 1, _NEIGHBOURS + 2, low, high)
     after = _fingerprint(hashes, at + SEED_WORDS - 1, _NEIGHBOURS + 2, low, high)
     differing = -1
     for shift in (0, 8, 16):
         changed = seeds.neighbours[entry] ^ (before >> shift & 0xFFFFFFFF | after >> shift << 32)
         differing &= (changed & _LOW_BITS) + _LOW_BITS | changed
-    value = seeds.lookup.entries[entry, 1]
-    return value >> _SUPPORT_BITS if count_bits(~differing & ~_LOW_BITS) >= value & (1 << _SUPPORT_BITS) - 1 else -1
+    return count_bits(~differing & ~_LOW_BITS) >= seeds.lookup.entries[entry, 1] & (1 << _SUPPORT_BITS) - 1
 
 
 @inline
@@ -77,7 +84,7 @@ def _choose(
     weights: np.ndarray, parts: np.ndarray, crowd: np.ndarray, fresh: np.ndarray, stride: int, values: np.ndarray
 ) -> int:
     count = 0
-    for part in parts:
+    for number, part in enumerate(parts):
         last, size = part.end - SEED_WORDS, part.end - part.start
         best, best_merit, choice = part.start, 0.0, 0
         for at in range(part.start, last + 1):
@@ -93,16 +100,17 @@ def _choose(
             if at == best or (at >= due and fresh[at] and mass >= least and crowd[at] <= most):
                 # Long parts meet more of their seeds by chance, so they ask for more support.
                 room = min(at - part.start, _NEIGHBOURS) + min(last - at, _NEIGHBOURS)
-                values[count] = at << _SUPPORT_BITS | min(3 + (size > 40) + (size > 200), room * 3 // 5)
+                support = min(3 + (size > 40) + (size > 200), room * 3 // 5)
+                values[count] = number << _PART_SHIFT | at << _SUPPORT_BITS | support
                 count, due = count + 1, at + step
     return count
 
 
 @kernel
 def _note_neighbours(hashes: np.ndarray, seeds: Seeds) -> None:
-    entries, size = seeds.lookup.entries, len(hashes)
-    for entry in range(len(entries)):
-        prefetch(hashes, entries[min(entry + 2 * AHEAD, len(entries) - 1), 1] >> _SUPPORT_BITS)
-        at = entries[entry, 1] >> _SUPPORT_BITS
+    count, size = len(seeds.neighbours), len(hashes)
+    for entry in range(count):
+        prefetch(hashes, source(seeds, min(entry + 2 * AHEAD, count - 1))[1])
+        _, at = source(seeds, entry)
         before = _fingerprint(hashes, at - _NEIGHBOURS, _NEIGHBOURS, 0, size)
         seeds.neighbours[entry] = before | _fingerprint(hashes, at + SEED_WORDS, _NEIGHBOURS, 0, size) << 32

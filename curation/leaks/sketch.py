@@ -49,9 +49,13 @@ def sign(words: Words, start: int, end: int, signature: np.ndarray) -> None:
 
 
 @inline
+def _two_values(signature: np.ndarray, at: int) -> np.uint64:
+    return unsigned(signature[unsigned(at)]) | unsigned(signature[unsigned(at + 1)]) << unsigned(32)
+
+
+@inline
 def band_key(signature: np.ndarray, band: int) -> np.uint64:
-    pairs = signature.view(np.uint64)
-    return pairs[2 * band] * ROLL + pairs[2 * band + 1]
+    return _two_values(signature, 4 * band) * ROLL + _two_values(signature, 4 * band + 2)
 
 
 @inline

@@ -22,7 +22,7 @@ from sources.progress import Progress
 
 SHARD_BYTES = range(4 << 20, 256 << 20)
 _SHARDS = 256
-_LARGE_BLOCK = 4 * BLOCK_BYTES
+_LARGE_BLOCK = 2 * BLOCK_BYTES
 
 
 class Swept(NamedTuple):

@@ -1,4 +1,7 @@
-"""How loops are compiled. Callers pass in all memory, so there are no reference counts for threads to fight over."""
+"""How loops are compiled. Callers pass in all memory, so there are no reference counts for threads to fight over.
+
+Loading a loop imports each module of numba that it drew on, so loops avoid array methods and strings.
+"""
 
 import zlib
 from collections.abc import Callable

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from curation.leaks import Guard, seeds
+from curation.leaks.bands import QUEUE_ROOM
 from curation.leaks.scan import EVERY_PASSAGE
 from sources.benchmarks import find_benchmarks
 from sources.errors import CurateError
@@ -43,6 +44,12 @@ def test_minhash_finds_shuffled_words_and_its_candidates_are_verified(check):
     diluted = " ".join(Random(0).sample(WORDS[:24] + prose(1, 12).split(), 36))
     report = check([shuffled, f"{HOST}\n\n{shuffled}\n\n{HOST}", diluted], BENCH)
     assert [(leak.row, leak.detector) for leak in report.leaks] == [(1, "minhash"), (2, "minhash")]
+
+
+def test_minhash_finds_a_paragraph_however_many_come_before_it(check):
+    shuffled = " ".join(Random(0).sample(WORDS, len(WORDS)))
+    rows = ["\n\n".join([*[HOST] * before, shuffled, HOST]) for before in range(2 * QUEUE_ROOM + 2)]
+    assert found(check(rows, BENCH)) == [(row, "ferry") for row in range(1, len(rows) + 1)]
 
 
 def test_one_sentence_of_an_item_is_no_leak_but_counts_as_a_run_of_eight(check):
