@@ -19,6 +19,7 @@ COMMANDS = (
 )  # fmt: skip
 FAILED, INTERRUPTED = 2, 130
 _GRACE = 2  # Seconds to tidy up in after Ctrl-C.
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _interrupted = threading.Event()
 
 
@@ -77,11 +78,13 @@ def _app() -> "typer.Typer":
 
 def _explained(error: Exception) -> str | None:
     """What to tell the user, or None if the fault is curate's own."""
+    for code in _NO_ROOM:
+        # Polars and safetensors give the system's error only as words in one of their own.
+        if getattr(error, "errno", None) == code or f"(os error {code})" in str(error):
+            return f"{os.strerror(code)}. Earlier output is untouched. Make room, and run the command again."
     match error:
         case BrokenPipeError():
             raise error
-        case OSError(errno=errno.ENOSPC | errno.EDQUOT | errno.EFBIG):
-            return f"{error.strerror}. Earlier output is untouched. Make room, and run the command again."
         case OSError(filename=str(name)):
             return f"{name}: {error.strerror}."
         case CurateError() | OSError():

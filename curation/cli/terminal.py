@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from pathlib import PurePath
 from typing import Any
 
@@ -58,5 +58,6 @@ def progress() -> Iterator[Progress]:
                 err.print(plain(stage), soft_wrap=True)
         bars.update(tasks[stage], completed=done, total=total, visible=total is None or done < total)
 
-    with bars:
+    # Ray and other libraries print their news on standard output, where it would spoil `--json`.
+    with redirect_stdout(sys.stderr), bars:
         yield report

@@ -125,3 +125,25 @@ def test_markup_and_controls_stay_text_in_cards_and_pages(build, curate, tmp_pat
     done = curate("leak-check", "odd.jsonl", "--benchmark", "odd.jsonl", "--html", "page.html")
     for shown in (done.stdout, (tmp_path / "page.html").read_text()):
         assert done.returncode == 1 and not {"\x1b", "\u202e"} & set(shown)
+
+
+def test_what_a_library_prints_stays_out_of_the_json(build, monkeypatch):
+    monkeypatch.setattr("curation.build.build.card", lambda manifest: print("A worker died") or "")
+    done = build(TABLE, "--json")
+    assert done.json["folder"] == "built" and "A worker died" in done.stderr
+
+
+def test_a_conversion_keeps_the_splits_that_folders_name(tmp_path):
+    for partition in PARTITIONS:
+        (tmp_path / "set" / partition).mkdir(parents=True)
+        write_records(tmp_path / "set" / partition / f"{prose(partition, 1)}.jsonl", [record(partition)])
+    mix = open_mix(convert(tmp_path / "set", tmp_path / "flat", "parquet").out)
+    assert [mix.records(partition) for partition in PARTITIONS] == [[record(partition)] for partition in PARTITIONS]
+
+
+def test_a_record_of_too_many_questions_is_refused(curate, tmp_path):
+    row = record("Each question repeats this state in a flat table.").to_json()
+    row["questions"] = dict.fromkeys(map(str, range(1001)), row["questions"]["q"])
+    (tmp_path / "rows.jsonl").write_text(json.dumps(row))
+    done = curate("convert", "rows.jsonl", "flat.parquet")
+    assert done.returncode == 2 and "rows.jsonl:1" in done.stderr and "at most 1,000 questions" in done.stderr

@@ -62,6 +62,12 @@ def test_a_full_disk_is_named_and_spares_the_earlier_output(home, job):
     assert whole(out) == before
 
 
+@pytest.mark.parametrize("arguments", ["convert rows.jsonl rows.parquet", f"{STUDY} fresh"], ids=["polars", "weights"])
+def test_a_full_disk_is_named_whichever_library_meets_it(home, arguments):
+    ended = run(home, arguments, largest_file=3000)
+    assert ended.status == 2 and "Traceback" not in ended.stderr and "Make room" in ended.stderr
+
+
 def test_a_second_run_is_refused_while_the_first_finishes_the_job(home, job):
     arguments, out, _ = job
     before = whole(out)
