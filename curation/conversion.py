@@ -14,6 +14,7 @@ from sources.formats import flat, jevbench, strands
 from sources.formats.common import Lose
 from sources.kev import iter_records
 from sources.output import sha256, whole_file, whole_folder
+from sources.partitions import named_partitions
 from sources.record import Record
 
 
@@ -59,6 +60,9 @@ def _to_file(files: list[Path], result: Conversion) -> None:
 
 def _to_folder(files: list[Path], result: Conversion) -> None:
     names = [f"{file.name.partition('.')[0]}.{_ending(result.format)}" for file in files]
+    partitions = named_partitions(files)
+    if named_partitions([Path(name) for name in names]) != partitions:  # Their folders told them apart.
+        names = [f"{partition}-{name}" for partition, name in zip(partitions, names, strict=True)]
     if len(set(names)) < len(names):
         raise CurateError("Two of the files would get the same name. Convert them one at a time.")
     with whole_folder(result.out, "conversion", files) as folder:

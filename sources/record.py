@@ -8,6 +8,7 @@ import msgspec
 
 MAX_OPTIONS = 255
 MAX_LEVELS = 10
+MAX_QUESTIONS = 1000
 MAX_NESTING = 32
 
 Content = str | dict[str, Any] | list[Any]
@@ -131,6 +132,8 @@ class Record(msgspec.Struct, omit_defaults=True):
     def __post_init__(self) -> None:
         if not self.questions:
             raise ValueError("a record needs at least one question")
+        if len(self.questions) > MAX_QUESTIONS:
+            raise ValueError(f"a record takes at most {MAX_QUESTIONS:,} questions, not {len(self.questions):,}")
 
     @property
     def family(self) -> str:
