@@ -10,6 +10,8 @@ on and scored. So a changed input has a new name, and never meets an old result.
 
 import hashlib
 import shutil
+import signal
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -26,6 +28,10 @@ from sources.output import RECEIPT, sha256, whole_folder
 from trainer.results import Predictions
 
 MARKER, RESULT, REPORT, PREDICTIONS = "store.json", "study.json", "report.html", "predictions.parquet"
+
+if sys.platform != "win32":
+    # Loading polars makes waits outlast Ctrl-C, so a study would not stop until its training threads had finished.
+    signal.siginterrupt(signal.SIGINT, True)
 
 
 class _Versioned(msgspec.Struct):

@@ -104,3 +104,14 @@ app.main()
 """
     ended = subprocess.run([sys.executable, "-c", script, "families"], capture_output=True, timeout=30)
     assert (ended.returncode, ended.stderr) == (130, b"")
+
+
+def test_ctrl_c_reaches_a_study_that_waits_for_its_threads():
+    script = """
+import signal, threading
+signal.signal(signal.SIGINT, signal.default_int_handler)
+import curation.studies.store
+threading.Timer(0.2, signal.pthread_kill, [threading.get_ident(), signal.SIGINT]).start()
+threading.Event().wait()
+"""
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=30).returncode == -signal.SIGINT
