@@ -79,7 +79,7 @@ def _app() -> "typer.Typer":
 def _explained(error: Exception) -> str | None:
     """What to tell the user, or None if the fault is curate's own."""
     for code in _NO_ROOM:
-        # Polars and safetensors give the system's error only as words in one of their own.
+        # Libraries written in Rust give the system's error only as words in one of their own.
         if getattr(error, "errno", None) == code or f"(os error {code})" in str(error):
             return f"{os.strerror(code)}. Earlier output is untouched. Make room, and run the command again."
     match error:

@@ -1,5 +1,6 @@
 """A flat table of one question a row, in which every column has one type, as Parquet and `datasets` need."""
 
+import io
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -95,4 +96,6 @@ def write(path: Path, rows: Iterable[dict[str, Any]]) -> None:
     columns: dict[str, Any] = dict.fromkeys(("family", *_Row.__struct_fields__), pl.String)
     columns |= {"record": pl.Int64, "target": pl.List(pl.Float64)}
     columns |= {"options": texts, "descriptions": texts, "as_json": texts}
-    pl.DataFrame(list(rows), schema=columns).write_parquet(path)
+    packed = io.BytesIO()  # Left to write the file, polars reports a full disk as a broken table.
+    pl.DataFrame(list(rows), schema=columns).write_parquet(packed)
+    path.write_bytes(packed.getbuffer())
