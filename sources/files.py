@@ -89,7 +89,7 @@ def survey(spec: str | Path) -> tuple[list[Path], list[Path]]:
         return _download(spec), []
     if "://" in spec:
         raise CurateError(f"{spec} is a URL. Download it, or mount its bucket as a folder, and name the path.")
-    path = Path(spec).expanduser()
+    path = Path(os.path.expanduser(spec))
     if path.is_file():
         format_of(path)
         return [path], []

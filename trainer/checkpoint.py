@@ -2,6 +2,7 @@
 
 import copy
 import hashlib
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -24,7 +25,7 @@ _FILES = ["*.json", "*.safetensors", "*.txt", "*.model"]
 
 def identify(model: str) -> tuple[str, str]:
     """A model's full name, and what pins its weights: the hash of a folder's files, or a Hub commit."""
-    folder = Path(model).expanduser()
+    folder = Path(os.path.expanduser(model))
     if folder.is_dir():
         if not (folder / "config.json").is_file() or not any(folder.glob("*.safetensors")):
             raise CurateError(f"{folder} is not a model folder: it needs config.json and weights as .safetensors.")

@@ -53,6 +53,7 @@ def _read(files: list[Path], table: Table) -> tuple[list[Placed], dict[str, list
             if isinstance(row, str):
                 unusable[row].append(where)
             else:
+                row.meta.setdefault("source", files[0].name.partition(".")[0] if len(files) == 1 else None)
                 placed.append(Placed(row, partition, where))
     # Train first, so that an overlap is told as a held-out record that train holds.
     return sorted(placed, key=lambda each: each.partition != "train"), unusable

@@ -140,7 +140,7 @@ def _read_plan(file: Path) -> Plan:
 
 def _moved(own: Own, folder: Path) -> Own:
     """With a relative path taken from `folder`."""
-    return own if "://" in own.path else msgspec.structs.replace(own, path=str(folder / Path(own.path).expanduser()))
+    return own if "://" in own.path else msgspec.structs.replace(own, path=str(folder / os.path.expanduser(own.path)))
 
 
 def listed(names: str | Sequence[str]) -> list[str]:
