@@ -43,7 +43,7 @@ def demo_steps(out: Path | str = defaults.DEMO, model: str | None = None, budget
         return leak_check(planted, BENCHMARK, clean=wide, progress=progress)
 
     # MiniLM even on a GPU, where the default torso is a download of several gigabytes.
-    settings = {"model": model or CPU_MODEL, "budget": budget or BUDGET, "benchmarks": [BENCHMARK], "unseen": []}
+    compare = partial(train_probe, model=model or CPU_MODEL, budget=budget or BUDGET, benchmarks=[BENCHMARK], unseen=[])
     return {
         "Build the mix narrow: policy cases": partial(
             build_mix, Recipe({"policy": BUDGET}, held_out=HELD_OUT), narrow, [BENCHMARK]
@@ -51,9 +51,7 @@ def demo_steps(out: Path | str = defaults.DEMO, model: str | None = None, budget
         "Build the mix wide: policy cases and short messages": build_wide,
         "Plant two benchmark items in wide, then catch and remove them": catch,
         "Check the cleaned copy": partial(leak_check, wide, BENCHMARK),
-        "Train three probes on each mix, and compare": partial(
-            train_probe, [narrow, wide], out=Path(out, "study"), **settings
-        ),
+        "Train three probes on each mix, and compare": partial(compare, [narrow, wide], out=Path(out, "study")),
     }
 
 
