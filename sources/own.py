@@ -55,6 +55,11 @@ class OwnFamily:
             found[conflict.text] |= {records[index].meta["id"]: label for index, label in conflict.labels.items()}
         return dict(found)
 
+    @cached_property
+    def given(self) -> set[Partition]:
+        """The held-out partitions that came as files of their own."""
+        return {split for split, _ in self._rows} - {"train"}
+
     def groups(self, partition: Partition, seed: int) -> Iterator[list[Record] | str]:
         groups, unusable = self._sorted
         yield from unusable[partition]
@@ -83,7 +88,6 @@ class OwnFamily:
     @cached_property
     def _sorted(self) -> tuple[dict[Partition, dict[str, list[Record]]], dict[Partition, list[str]]]:
         """Each partition's groups, and the reasons for its rows that cannot be used."""
-        given = {split for split, _ in self._rows}
         conflicted = {record_id for labels in self.conflicts.values() for record_id in labels}
         groups: dict[Partition, dict[str, list[Record]]] = defaultdict(dict)
         unusable: dict[Partition, list[str]] = defaultdict(list)
@@ -93,7 +97,7 @@ class OwnFamily:
             if isinstance(row, str):
                 unusable[split].append(row)
                 continue
-            home = partition_of(row.group, given) if split == "train" else split
+            home = partition_of(row.group, self.given) if split == "train" else split
             if row.meta["id"] in conflicted:
                 unusable[home].append("conflicting labels")
             elif homes.setdefault(row.group, home) != home:

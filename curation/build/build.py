@@ -14,6 +14,7 @@ from curation.build.dedup import METHOD, Index
 from curation.build.draw import Filters, Tally, draw
 from curation.build.manifest import Drawn, File, Manifest
 from curation.build.recipe import Recipe, make_recipe
+from curation.build.thin import Streams, thinned
 from curation.leaks import Guard
 from sources.benchmarks import BenchmarkUnavailable, find_benchmarks
 from sources.errors import CurateError
@@ -76,16 +77,22 @@ def _write_partitions(
     folder: Path, families: dict[str, Family], drawn: dict[str, Drawn], seed: int, filters: Filters, progress: Progress
 ) -> None:
     tallies = [tally for family in drawn.values() for tally in family.partitions.values()]
-    # Held-out partitions come first and ignore the seed, so that every mix shares them and train yields to them.
+    streams = {name: _streams(family, seed) for name, family in families.items()}
+    # Held-out partitions come first, so that train yields to them.
     for partition in reversed(PARTITIONS):
         with partition_files(folder)[partition].open("wb") as file:
             # A user's rows are few and cannot be replaced, so they come before the rows that can.
             for name in sorted(families, key=lambda name: not isinstance(families[name], OwnFamily)):
-                groups = families[name].groups(partition, seed if partition == "train" else 0)
-                for records in draw(groups, drawn[name].partitions[partition], filters):
+                for records in draw(streams[name][partition], drawn[name].partitions[partition], filters):
                     file.writelines(record.to_line() for record in records)
                     done = sum(tally.records for tally in tallies)
                     progress("Drawing records", done, done + sum(tally.missing for tally in tallies))
+
+
+def _streams(family: Family, seed: int) -> Streams:
+    # Held-out partitions ignore the seed, so that every mix shares them.
+    streams = {partition: family.groups(partition, seed if partition == "train" else 0) for partition in PARTITIONS}
+    return thinned(streams, family.given) if isinstance(family, OwnFamily) else streams
 
 
 def _undrawn(family: Family, recipe: Recipe) -> Drawn:

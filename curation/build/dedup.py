@@ -76,6 +76,10 @@ class Index:
                 return Match(places[best], NEAR_DUPLICATE)
         return None
 
+    def clash(self, group: Iterable[Sketch]) -> str | None:
+        """Why a group cannot be added, if any of its records matches."""
+        return next((match.reason for match in map(self.match, group) if match), None)
+
 
 def sketch(records: Sequence[Record]) -> list[Sketch]:
     if not records:

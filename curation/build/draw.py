@@ -65,8 +65,7 @@ def _sift(batch: list[list[Record] | str], tally: Tally, filters: Filters) -> It
         leaks = {str(record.meta.get("id")): item for record, item in zip(group, items, strict=False) if item}
         sketched = [next(sketches) for _ in group]
         filters.leaks |= leaks
-        matches = (match.reason for match in map(filters.index.match, sketched) if match)
-        if reason := LEAK if leaks else next(matches, None):
+        if reason := LEAK if leaks else filters.index.clash(sketched):
             tally.dropped[reason] += len(group)
             continue
         distinct = without_repeats(group, sketched)

@@ -120,3 +120,17 @@ def test_two_questions_about_one_state_both_stay_and_stay_together(own, tmp_path
 def test_label_integers_take_their_names_from_the_file(own, data):
     _, built = own(None, "--families", "test:20", name=data / "sources/agnews/test.parquet")
     assert built["train"][0].questions["label"].keys == ["Business", "Sci/Tech", "Sports", "World"]
+
+
+def test_texts_with_many_near_copies_are_not_all_held_out(own):
+    _, built = own(_csv([(f"{prose(text)} {copy}", "ab"[text % 2]) for text in range(100) for copy in range(20)]))
+    assert sum(map(len, built.values())) == 100
+    assert 55 <= len(built["train"]) <= 85
+
+
+def test_a_near_copy_of_a_row_in_the_users_test_file_is_not_trained_on(own, tmp_path):
+    (tmp_path / "set").mkdir()
+    write_records(tmp_path / "set/train.jsonl", [record(f"{prose(seed)} too") for seed in range(40)])
+    write_records(tmp_path / "set/test.jsonl", [record(prose(seed)) for seed in range(20)])
+    _, built = own(None, name="set")
+    assert (len(built["test"]), sum(map(len, built.values()))) == (20, 40)
