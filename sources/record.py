@@ -196,7 +196,11 @@ def _spread_extra(row: dict[str, Any], known: tuple[str, ...]) -> dict[str, Any]
 
 
 def _deeper_than(value: Any, limit: int) -> bool:
-    children = value.values() if isinstance(value, dict) else value if isinstance(value, list) else None
-    if children is None:
-        return False
-    return limit == 0 or any(_deeper_than(child, limit - 1) for child in children if not isinstance(child, str))
+    nested = (dict, list)
+    level = [value] if isinstance(value, nested) else []
+    for _ in range(limit):
+        if not level:
+            break
+        children = (each.values() if isinstance(each, dict) else each for each in level)
+        level = [child for siblings in children for child in siblings if isinstance(child, nested)]
+    return bool(level)

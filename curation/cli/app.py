@@ -1,6 +1,7 @@
 """The `curate` command. Exit status: 0 done or clean, 1 leaks found, 2 could not do the job, 130 interrupted."""
 
 import errno
+import gc
 import os
 import signal
 import sys
@@ -24,6 +25,7 @@ _interrupted = threading.Event()
 
 
 def main() -> NoReturn:
+    gc.set_threshold(50_000)  # Records hold no cycles, and the default spends a fifth of an audit looking for some.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, _interrupt)
     try:
@@ -72,7 +74,8 @@ def _app() -> "typer.Typer":
         no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None,
     )  # fmt: skip
     for name in COMMANDS:
-        app.command(name)(import_module(f"curation.cli.{name.replace('-', '_')}").command)
+        command = import_module(f"curation.cli.{name.replace('-', '_')}").command
+        app.command(name, short_help=(command.__doc__ or "").partition("\n")[0])(command)
     return app
 
 
