@@ -1,6 +1,7 @@
 """A real Ray of two nodes, on loopback."""
 
 import os
+import time
 from contextlib import suppress
 from ipaddress import ip_address
 
@@ -40,9 +41,16 @@ def small_shards(monkeypatch):
     monkeypatch.setattr(sweep, "SHARD_BYTES", range(40_000, 40_001))
 
 
-def test_tasks_reach_both_nodes_each_with_a_gpu_and_workers_are_reused(cluster):
+def test_tasks_reach_both_nodes_each_with_a_gpu_and_workers_are_reused(cluster, tmp_path):
+    deadline = time.time() + 60
+
     def where(_):
-        return cluster.get_runtime_context().get_node_id(), os.getpid(), len(cluster.get_gpu_ids())
+        node = cluster.get_runtime_context().get_node_id()
+        (tmp_path / node).touch()
+        # Or one node could do all of these before the other has started a worker.
+        while len(list(tmp_path.iterdir())) < 2 and time.time() < deadline:
+            time.sleep(0.05)
+        return node, os.getpid(), len(cluster.get_gpu_ids())
 
     with open_engine("ray") as engine:
         places = set(engine.map(where, range(40), gpus=1))
