@@ -14,7 +14,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path, PurePath, PurePosixPath
 from typing import Any, BinaryIO
 
-from sources.errors import CurateError
+from sources.errors import CurateError, first_line
 from sources.offline import PATIENCE
 
 if sys.version_info >= (3, 14):
@@ -136,9 +136,9 @@ def _download(spec: str) -> list[Path]:
     except CurateError:
         raise
     except Exception as error:  # The client raises its own errors, its HTTP library's and OSError.
-        reason = str(error).strip().partition("\n")[0] or type(error).__name__
         raise CurateError(
-            f"Could not download {spec} ({reason}). Check the name, or copy the files here and name their folder."
+            f"Could not download {spec} ({first_line(error)}). "
+            "Check the name, or copy the files here and name their folder."
         ) from None
     if not files:
         raise CurateError(f"{spec} holds no {_KNOWN} file. Check the path, or try @refs/convert/parquet.")

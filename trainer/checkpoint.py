@@ -15,7 +15,7 @@ from transformers import PreTrainedTokenizerBase as Tokenizer
 from transformers.models.auto.modeling_auto import MODEL_FOR_CAUSAL_LM_MAPPING_NAMES, MODEL_FOR_MASKED_LM_MAPPING_NAMES
 from transformers.utils import logging
 
-from sources.errors import CurateError
+from sources.errors import CurateError, first_line
 from sources.offline import PATIENCE
 from sources.output import sha256
 
@@ -128,7 +128,7 @@ def _fetching(model: str) -> Iterator[None]:
         yield
     except Exception as error:  # The Hub client raises its own errors, its HTTP library's and the system's.
         raise CurateError(
-            f"The model {model} is not a folder here and could not be downloaded ({_first_line(error)}). "
+            f"The model {model} is not a folder here and could not be downloaded ({first_line(error)}). "
             "Check the name and the network, or give --model a folder that holds it."
         ) from error
 
@@ -144,12 +144,8 @@ def _reading(model: str) -> Iterator[None]:
     except CurateError:
         raise
     except Exception as error:  # A damaged file can fail anywhere in three libraries.
-        raise CurateError(f"The model {model} could not be read: {_first_line(error)}") from error
+        raise CurateError(f"The model {model} could not be read: {first_line(error)}") from error
     finally:
         logging.set_verbosity(verbosity)
         if bars:
             logging.enable_progress_bar()
-
-
-def _first_line(error: Exception) -> str:
-    return str(error).strip().partition("\n")[0] or type(error).__name__

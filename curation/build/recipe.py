@@ -125,7 +125,8 @@ def make_recipe(
 
 def _read_plan(file: Path) -> Plan:
     try:
-        plan = msgspec.convert(tomllib.loads(file.read_text("utf-8-sig")), Plan)
+        text = file.read_text("utf-8-sig")
+        plan = msgspec.convert(tomllib.loads(text), Plan)
     except FileNotFoundError:
         raise CurateError(f"The recipe {file} does not exist. Check the path.") from None
     except UnicodeDecodeError:
@@ -133,7 +134,7 @@ def _read_plan(file: Path) -> Plan:
     except (tomllib.TOMLDecodeError, msgspec.ValidationError, RecursionError) as fault:
         keys = ", ".join(Plan.__struct_fields__)
         raise CurateError(f"{file} is not a valid recipe: {fault}. A recipe is TOML, with the keys {keys}.") from None
-    if plan == Plan() and "=" not in file.read_text("utf-8-sig"):
+    if plan == Plan() and "=" not in text:
         raise CurateError(f"{file} is empty. Give it `families` or a `preset`.")
     return msgspec.structs.replace(plan, own={name: _moved(own, file.parent) for name, own in plan.own.items()})
 

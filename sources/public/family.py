@@ -6,7 +6,7 @@ from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING
 
-from sources.errors import CurateError
+from sources.errors import CurateError, first_line
 from sources.family import Partition, stable_hash
 from sources.layouts import lay_out
 from sources.partitions import partition_of
@@ -82,8 +82,7 @@ class PublicFamily:
             try:
                 tables.append(pl.read_parquet(file, columns=self._dataset.columns, glob=False).with_row_index("row"))
             except pl.exceptions.PolarsError as fault:
-                reason = str(fault).partition("\n")[0]
-                raise CurateError(f"{file} is damaged ({reason}). Delete it, and fetch it again.") from None
+                raise CurateError(f"{file} is damaged ({first_line(fault)}). Delete it, and fetch it again.") from None
         return tables
 
     @cached_property

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from sources.errors import CurateError
+from sources.errors import CurateError, first_line
 from sources.offline import PATIENCE, WAYS_OUT, cache_folder
 from sources.output import whole_file
 from sources.public.dataset import Dataset
@@ -36,7 +36,6 @@ def _download(dataset: Dataset, split: str, file: Path) -> None:
 
         loaded = datasets.load_dataset(repo, revision=revision, split=split)
     except Exception as error:  # The clients raise their own errors, their HTTP library's and OSError.
-        reason = str(error).strip().partition("\n")[0] or type(error).__name__
-        raise CurateError(f"{repo} did not download ({reason}). {WAYS_OUT}") from None
+        raise CurateError(f"{repo} did not download ({first_line(error)}). {WAYS_OUT}") from None
     with whole_file(file) as partial:
         loaded.to_parquet(partial)
