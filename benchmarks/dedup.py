@@ -22,11 +22,10 @@ from sources.sameness import folded, gist
 
 def ours(records: list[Record]) -> Iterator[bool]:
     index = Index()
-    for start in range(0, len(records), 512):
-        for sketched in sketch(records[start : start + 512]):
-            if not (match := index.match(sketched)):
-                index.add([sketched])
-            yield bool(match)
+    for sketched in sketch(records):
+        if not (match := index.match(sketched)):
+            index.add([sketched])
+        yield bool(match)
 
 
 def with_rensa(records: list[Record]) -> Iterator[bool]:

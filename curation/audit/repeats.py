@@ -9,7 +9,6 @@ from curation.build.dedup import Index, identity, sketch
 from sources.family import Partition
 from sources.sameness import find_conflicts
 
-_BATCH = 2048
 _KINDS: dict[str, tuple[Severity, str]] = {
     "overlap": ("serious", "in two partitions, by state or by group, so held-out scores will be too high"),
     "duplicates": ("warning", "repeating an earlier record"),
@@ -45,22 +44,20 @@ def _matches(placed: list[Placed]) -> Iterator[tuple[str, Placed, Placed]]:
     index, indexed = Index(), list[Placed]()
     groups: dict[tuple[str, str], Placed] = {}
     contents: dict[tuple[Partition, bytes], Placed] = {}
-    for start in range(0, len(placed), _BATCH):
-        batch = placed[start : start + _BATCH]
-        for each, sketched in zip(batch, sketch([each.record for each in batch]), strict=True):
-            record, partition = each.record, each.partition
-            sketched = replace(sketched, group=f"{partition}/{sketched.group}")
-            sibling = groups.setdefault((record.family, record.group), each)
-            copy = contents.setdefault((partition, identity(record)), each)
-            match = index.match(sketched)
-            if sibling.partition != partition:
-                yield "overlap", each, sibling
-            elif match and indexed[match.place].partition != partition:
-                yield "overlap", each, indexed[match.place]
-            elif copy is not each:
-                yield "duplicates", each, copy
-            elif match:
-                yield "near-duplicates", each, indexed[match.place]
-            if not match:
-                index.add([sketched])
-                indexed.append(each)
+    for each, sketched in zip(placed, sketch([each.record for each in placed]), strict=True):
+        record, partition = each.record, each.partition
+        sketched = replace(sketched, group=f"{partition}/{sketched.group}")
+        sibling = groups.setdefault((record.family, record.group), each)
+        copy = contents.setdefault((partition, identity(record)), each)
+        match = index.match(sketched)
+        if sibling.partition != partition:
+            yield "overlap", each, sibling
+        elif match and indexed[match.place].partition != partition:
+            yield "overlap", each, indexed[match.place]
+        elif copy is not each:
+            yield "duplicates", each, copy
+        elif match:
+            yield "near-duplicates", each, indexed[match.place]
+        if not match:
+            index.add([sketched])
+            indexed.append(each)

@@ -1,6 +1,6 @@
 """Exact and near-duplicate states, found by MinHash and proved on the word runs themselves."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
 from typing import NamedTuple
@@ -23,6 +23,7 @@ _BANDS, _BAND = 21, 6
 _BUCKET = 16
 _WORTH_PROVING = THRESHOLD - 0.14  # Four standard errors of a signature's estimate.
 _MOST_PROVED = 8
+_BATCH = 512
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,9 +82,13 @@ class Index:
         return next((match.reason for match in map(self.match, group) if match), None)
 
 
-def sketch(records: Sequence[Record]) -> list[Sketch]:
-    if not records:
-        return []
+def sketch(records: Sequence[Record]) -> Iterator[Sketch]:
+    """A sketch of each record, made a batch at a time."""
+    for start in range(0, len(records), _BATCH):
+        yield from _sketch_batch(records[start : start + _BATCH])
+
+
+def _sketch_batch(records: Sequence[Record]) -> list[Sketch]:
     # A state with no words (an emoji, say) gets one of its own, or all such states would be one.
     texts = [text if any(map(str.isalnum, text)) else str(stable_hash(text)) for text in map(gist, records)]
     words, starts = word_hashes(texts)

@@ -57,7 +57,7 @@ def _take(groups: Iterator[list[Record] | str], records: int) -> list[list[Recor
 def _sift(batch: list[list[Record] | str], tally: Tally, filters: Filters) -> Iterator[Record]:
     records = [record for group in batch if isinstance(group, list) for record in group]
     items = iter(filters.guard.check(records) if filters.guard else [None] * len(records))
-    sketches = iter(sketch(records))
+    sketches = sketch(records)
     for group in batch:
         if isinstance(group, str):
             tally.dropped[group] += 1

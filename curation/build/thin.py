@@ -10,7 +10,6 @@ from sources.family import Partition, stable_hash
 from sources.record import Record
 
 Streams = dict[Partition, Iterator[list[Record] | str]]
-_BATCH = 512
 
 
 def thinned(streams: Streams, given: Collection[Partition]) -> Streams:
@@ -19,15 +18,13 @@ def thinned(streams: Streams, given: Collection[Partition]) -> Streams:
     groups = [(partition, group) for partition in listed for group in listed[partition] if isinstance(group, list)]
     groups.sort(key=lambda each: (each[0] not in given, stable_hash("survivor", each[1][0].group)))
     index, reasons = Index(), dict[str, str]()
-    for start in range(0, len(groups), _BATCH):
-        batch = [group for _, group in groups[start : start + _BATCH]]
-        sketches = iter(sketch([record for group in batch for record in group]))
-        for group in batch:
-            sketched = [next(sketches) for _ in group]
-            if reason := index.clash(sketched):
-                reasons[group[0].group] = reason
-            else:
-                index.add(sketched)
+    sketches = sketch([record for _, group in groups for record in group])
+    for _, group in groups:
+        sketched = [next(sketches) for _ in group]
+        if reason := index.clash(sketched):
+            reasons[group[0].group] = reason
+        else:
+            index.add(sketched)
     return {partition: _without(stream, reasons) for partition, stream in listed.items()}
 
 
