@@ -17,7 +17,7 @@ from rensa import RMinHash, RMinHashLSH
 
 from curation import Record, read_records
 from curation.build.dedup import Index, sketch
-from sources.sameness import folded, gist
+from sources.sameness import compared_text, folded
 
 
 def ours(records: list[Record]) -> Iterator[bool]:
@@ -32,7 +32,7 @@ def with_rensa(records: list[Record]) -> Iterator[bool]:
     index = RMinHashLSH(THRESHOLD, PERMUTATIONS, 16)
     for number, record in enumerate(records):
         minhash = RMinHash(PERMUTATIONS, 42)
-        minhash.update(runs(gist(record), 3) or [gist(record)])
+        minhash.update(runs(compared_text(record), 3) or [compared_text(record)])
         if not (match := index.query(minhash)):
             index.insert(number, minhash)
         yield bool(match)
@@ -42,7 +42,7 @@ def with_datasketch(records: list[Record]) -> Iterator[bool]:
     index, empty = MinHashLSH(THRESHOLD, PERMUTATIONS), MinHash(PERMUTATIONS)
     for number, record in enumerate(records):
         minhash = empty.copy()
-        minhash.update_batch([run.encode() for run in runs(gist(record), 3) or [gist(record)]])
+        minhash.update_batch([run.encode() for run in runs(compared_text(record), 3) or [compared_text(record)]])
         if not (match := index.query(minhash)):
             index.insert(number, minhash)
         yield bool(match)
@@ -66,8 +66,11 @@ if __name__ == "__main__":
     distinct = list({record.group: record for record in read_records(given.path)}.values())
     sample = rng.sample(distinct, min(given.records, len(distinct)))
     # Without punctuation, so that every tool sees the same words.
-    originals = [Record(folded(gist(r)).replace("_", " "), r.questions, r.meta) for r in sample]
-    copies = [Record(near_copy(gist(r), rng), r.questions, {"group_id": f"copy of {r.group}"}) for r in originals[::10]]
+    originals = [Record(folded(compared_text(r)).replace("_", " "), r.questions, r.meta) for r in sample]
+    copies = [
+        Record(near_copy(compared_text(r), rng), r.questions, {"group_id": f"copy of {r.group}"})
+        for r in originals[::10]
+    ]
     print(f"| Tool | Records a CPU second | Copies found, of {len(copies):,} | Others dropped, of {len(originals):,} |")
     print("|---|--:|--:|--:|")
     for name, tool in {"curate": ours, "rensa": with_rensa, "datasketch": with_datasketch}.items():

@@ -19,8 +19,8 @@ from transformers import AutoConfig
 from curation.build.card import markdown_table
 from curation.deciders.card import change_in_points
 from curation.deciders.choice import choose
+from curation.deciders.export_costs import ExportBaseline, Outcome, Step
 from curation.deciders.exporting import export
-from curation.deciders.steps import Outcome, Step, Yardstick
 from trainer import checkpoint
 from trainer.export import vocabulary
 from trainer.export.size import count_parameters
@@ -52,16 +52,16 @@ def qwen_sizes() -> dict[str, int]:
 
 def costs(run: str) -> str:
     chosen = choose(run, None, None)
-    yardstick, rows = Yardstick(chosen), []
+    baseline, rows = ExportBaseline(chosen), []
     for name, options in EXPORTS.items():
         with TemporaryDirectory() as scratch:
             result = export(run, Path(scratch, "export"), eval_size=1, **options)
             probabilities = _decide_offline(result.folder, chosen.study.folder / "development.jsonl")
         if not rows:
-            rows.append(_row("the run", result.steps[0], yardstick.outcome(yardstick.run)))
-        rows.append(_row(name, result.steps[-1], yardstick.outcome(probabilities)))
+            rows.append(_row("the run", result.steps[0], baseline.outcome(baseline.run)))
+        rows.append(_row(name, result.steps[-1], baseline.outcome(probabilities)))
     header = ["Export", "Parameters", "MB", "Accuracy", "Change, points", "Brier", "Answers changed", "Largest gap"]
-    return f"{len(yardstick.run):,} development questions\n\n{markdown_table(header, rows)}"
+    return f"{len(baseline.run):,} development questions\n\n{markdown_table(header, rows)}"
 
 
 def _decide_offline(folder: Path, records: Path) -> list[np.ndarray]:

@@ -17,7 +17,7 @@ from generators.samples import sample
 from generators.shortcuts import shortcuts
 from generators.toolkit import Generator
 from sources.benchmarks import find_benchmarks
-from sources.kev import read_records
+from sources.formats.kev import read_records
 from sources.record import Record, as_text
 
 RUN = 8

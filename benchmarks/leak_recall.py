@@ -23,7 +23,7 @@ from leak_peers import PEERS
 from curation.leaks import leak_check
 from curation.leaks.items import read_items
 from sources.benchmarks import find_benchmarks
-from sources.rows import read_rows
+from sources.io.rows import read_rows
 
 COLUMNS = {"agnews": "text", "amazon": "text", "boolq": "passage", "dbpedia14": "content", "sst5": "text"}
 EACH = 40

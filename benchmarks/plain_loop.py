@@ -18,8 +18,8 @@ from trainer.learner import CLIP, WEIGHT_DECAY, one_cycle
 from trainer.probe import Probe
 from trainer.prompts import CONTEXT_SPANS, Passage, Prompt
 from trainer.results import Training
+from trainer.schedule import QUESTIONS_A_STEP, items_of, show
 from trainer.settings import Job
-from trainer.steps import QUESTIONS_A_STEP, items_of, show
 from trainer.trainer import Trainer
 
 

@@ -19,7 +19,7 @@ from curation.report import study_words as words
 from curation.studies.ablation import ablate
 from curation.studies.compare import train_probe
 from curation.studies.searching import search
-from sources.kev import read_records, write_records
+from sources.formats.kev import read_records, write_records
 
 FAMILIES = {"trec": 1200, "dbpedia14": 600}
 SCRAMBLED = "trec"

@@ -9,11 +9,11 @@ from typing import Any
 import msgspec
 
 from sources.errors import CurateError
-from sources.files import create, find_files, format_of, is_compressed
 from sources.formats import flat, jevbench, strands
 from sources.formats.common import Lose
-from sources.kev import iter_records
-from sources.output import sha256, whole_file, whole_folder
+from sources.formats.kev import iter_records
+from sources.io.files import create, find_files, format_of, is_compressed
+from sources.io.output import sha256, whole_file, whole_folder
 from sources.partitions import named_partitions
 from sources.record import Record
 

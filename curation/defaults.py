@@ -6,3 +6,7 @@ BUILD = Path("curated/build")
 STUDY = Path("curated/study")
 DATA = Path("curated/data")
 DEMO = Path("curated/demo")
+DEPTH_FOLDER = Path("curated/depth")
+EXPORT_FOLDER = Path("curated/decider")
+
+DEPTH_BUDGET = 2000

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sources.errors import CurateError
-from sources.files import find_files
-from sources.offline import PATIENCE, WAYS_OUT, cache_folder, data_folder
-from sources.output import sha256
+from sources.io.files import find_files
+from sources.io.offline import PATIENCE, WAYS_OUT, cache_folder, data_folder
+from sources.io.output import sha256
 
 JEVBENCH = "jevbench"
 JEVBENCH_URL = "https://raw.githubusercontent.com/fstandhartinger/jevbench/bb05a335bc809e61b20c0f745d25499a82b326fc/datasets/public"

@@ -10,9 +10,9 @@ import msgspec
 
 from sources.errors import CurateError
 from sources.family import PARTITIONS, Partition
-from sources.files import find_files
-from sources.kev import iter_records
-from sources.output import sha256
+from sources.formats.kev import iter_records
+from sources.io.files import find_files
+from sources.io.output import sha256
 from sources.partitions import join_groups, named_partitions, partition_of
 from sources.record import Record
 

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from sources.errors import CurateError
 from sources.family import About, Partition, stable_hash
-from sources.files import find_files, format_of
-from sources.kev import is_record, iter_records
+from sources.formats.kev import is_record, iter_records
+from sources.formats.table import Table, table_records
+from sources.io.files import find_files, format_of
+from sources.io.rows import read_rows
 from sources.partitions import join_groups, named_partitions, partition_of
 from sources.record import Record
-from sources.rows import read_rows
 from sources.sameness import find_conflicts
-from sources.table import Table, table_records
 
 
 class Own(Table, kw_only=True):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sources.family import Partition, stable_hash
 from sources.record import Record
-from sources.sameness import folded, gist
+from sources.sameness import compared_text, folded
 
 _HELD_OUT: tuple[Partition, ...] = ("calibration", "development", "test")
 _NAMES: dict[str, Partition] = {
@@ -34,7 +34,7 @@ def join_groups(records: Sequence[Record]) -> list[str]:
         return node
 
     # "~" sorts late, so a group that has an id of its own keeps it.
-    states = [f"~{stable_hash(folded(gist(record))):016x}" for record in records]
+    states = [f"~{stable_hash(folded(compared_text(record))):016x}" for record in records]
     for record, state in zip(records, states, strict=True):
         if record.meta.get("group_id") not in (None, ""):
             first, last = sorted((root(record.group), root(state)))

@@ -20,7 +20,7 @@ class Conflict:
     labels: dict[int, str]  # By each record's place in the list that was searched.
 
 
-def gist(record: Record) -> str:
+def compared_text(record: Record) -> str:
     """What records are compared by: the state out of its wrapping, or where that is blank, the questions."""
     state = bare(record.state)
     return (as_text(state).strip() if state else "") or " ".join(record.texts())
@@ -40,9 +40,9 @@ def find_conflicts(records: Sequence[Record]) -> list[Conflict]:
     answers: dict[tuple[str, bytes], dict[int, str]] = defaultdict(dict)
     for index, record in enumerate(records):
         # Punctuation stays, since a sign or a decimal point can rightly change a label.
-        state = " ".join(gist(record).casefold().split())
+        state = " ".join(compared_text(record).casefold().split())
         for key, question in zip(asked(record), record.questions.values(), strict=True):
             if question.answer is not None:
                 answers[state, key][index] = question.answer
     disputed = (labels for labels in answers.values() if len(set(labels.values())) > 1)
-    return [Conflict(gist(records[min(labels)]), labels) for labels in disputed]
+    return [Conflict(compared_text(records[min(labels)]), labels) for labels in disputed]

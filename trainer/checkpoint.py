@@ -16,8 +16,8 @@ from transformers.models.auto.modeling_auto import MODEL_FOR_CAUSAL_LM_MAPPING_N
 from transformers.utils import logging
 
 from sources.errors import CurateError, first_line
-from sources.offline import PATIENCE
-from sources.output import sha256
+from sources.io.offline import PATIENCE
+from sources.io.output import sha256
 
 LOCAL = "sha256:"
 _FILES = ["*.json", "*.safetensors", "*.txt", "*.model"]

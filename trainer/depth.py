@@ -17,9 +17,9 @@ from trainer.batch import collate, rows
 from trainer.heads import HEADS, Readout, loss_of, new_head, read_out
 from trainer.learner import CLIP, WEIGHT_DECAY, one_cycle
 from trainer.prompts import CONTEXT_SPANS, Item, Prompt, Prompter
+from trainer.schedule import draw, show
 from trainer.scorer import ROW_TOKENS
 from trainer.settings import Setup
-from trainer.steps import draw, show
 from trainer.torso import Torso
 
 EPOCHS, QUESTIONS_A_STEP, LEARNING_RATE = 3, 32, 3e-3

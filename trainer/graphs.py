@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import torch
 from torch import Tensor
 
-from sources.offline import cache_folder
+from sources.io.offline import cache_folder
 from sources.progress import Progress
 from trainer.batch import Batch
 from trainer.torso import Torso

@@ -17,8 +17,8 @@ from trainer.batch import Batch, collate, halves, rows
 from trainer.heads import loss_of, new_head, read_out
 from trainer.prompts import Item, Prompt, Prompter
 from trainer.results import Training
+from trainer.schedule import QUESTIONS_A_STEP, count_steps, steps
 from trainer.settings import Job, Setup
-from trainer.steps import QUESTIONS_A_STEP, count_steps, steps
 from trainer.torso import Torso
 
 WEIGHT_DECAY, CLIP, WARM_UP = 0.01, 1.0, 0.1

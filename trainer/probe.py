@@ -11,7 +11,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from sources.errors import CurateError
-from sources.output import sha256
+from sources.io.output import sha256
 from sources.record import Record
 from trainer.calibration import UNCALIBRATED, fit_temperatures
 from trainer.results import Predictions, Training

@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 
-class Path(msgspec.Struct, frozen=True):
+class Execution(msgspec.Struct, frozen=True):
     """How the torso is run."""
 
     name: str  # "padded", "packed" or "graphed"

@@ -14,7 +14,7 @@ from transformers.modeling_layers import GradientCheckpointingLayer
 from trainer import qwen3_5
 from trainer.attention import PACKED, packing_of
 from trainer.batch import Batch
-from trainer.results import Path
+from trainer.results import Execution
 
 # Each of these is tested to give, packed, what it gives alone.
 PACKABLE = ("bert", "modernbert", "llama", "mistral", "qwen2", "qwen3", qwen3_5.MODEL_TYPE)
@@ -46,7 +46,7 @@ class Torso:
         if name == "graphed":
             kernels += ["torch.compile", "CUDA graphs"] if on_gpu else ["fixed shapes"]
         self.threadable = not on_gpu and name != "graphed"  # Whether threads may run rows through it at once.
-        self.path = Path(name, kernels, str(model.dtype).removeprefix("torch."))
+        self.path = Execution(name, kernels, str(model.dtype).removeprefix("torch."))
 
     def twin(self) -> "Torso":
         """A torso with modules of its own, to adapt or compile, over the same frozen weights."""

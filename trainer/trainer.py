@@ -19,9 +19,9 @@ from trainer.learner import LONGEST_ROW, Learner
 from trainer.probe import Probe, read_card, read_weights
 from trainer.prompts import Prompter
 from trainer.results import Training
+from trainer.schedule import items_of, show
 from trainer.scorer import Scorer
 from trainer.settings import Job, Setup
-from trainer.steps import items_of, show
 from trainer.torso import Torso
 
 _SAMPLE = 200

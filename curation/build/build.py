@@ -19,8 +19,8 @@ from curation.leaks import Guard
 from sources.benchmarks import BenchmarkUnavailable, find_benchmarks
 from sources.errors import CurateError
 from sources.family import PARTITIONS, Family, Partition
+from sources.io.output import sha256, whole_folder
 from sources.mix import MANIFEST, partition_files
-from sources.output import sha256, whole_folder
 from sources.own import OwnFamily
 from sources.progress import Progress, silent
 

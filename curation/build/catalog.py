@@ -8,7 +8,7 @@ from pathlib import Path
 from generators.registry import families as generated_families
 from sources.errors import CurateError
 from sources.family import Family
-from sources.offline import data_folder
+from sources.io.offline import data_folder
 from sources.public import DATASETS
 from sources.public.family import PublicFamily
 

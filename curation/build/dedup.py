@@ -10,7 +10,7 @@ import numpy as np
 from curation.text import shingles, signatures, word_hashes
 from sources.family import stable_hash
 from sources.record import Record
-from sources.sameness import asked, folded, gist
+from sources.sameness import asked, compared_text, folded
 
 DUPLICATE, NEAR_DUPLICATE = "duplicate", "near-duplicate"
 THRESHOLD, RUN = 0.8, 3
@@ -90,7 +90,7 @@ def sketch(records: Sequence[Record]) -> Iterator[Sketch]:
 
 def _sketch_batch(records: Sequence[Record]) -> list[Sketch]:
     # A state with no words (an emoji, say) gets one of its own, or all such states would be one.
-    texts = [text if any(map(str.isalnum, text)) else str(stable_hash(text)) for text in map(gist, records)]
+    texts = [text if any(map(str.isalnum, text)) else str(stable_hash(text)) for text in map(compared_text, records)]
     words, starts = word_hashes(texts)
     runs, offsets = shingles(words, starts, RUN)
     signed = signatures(runs, offsets)
@@ -112,7 +112,9 @@ def _sketch_batch(records: Sequence[Record]) -> list[Sketch]:
 def identity(record: Record) -> bytes:
     """Equal for records with the same words in their state, the same questions and the same labels."""
     answers = [str(question.answer).encode() for question in record.questions.values()]
-    return blake2b(b"\n".join([folded(gist(record)).encode(), *asked(record), *answers]), digest_size=16).digest()
+    return blake2b(
+        b"\n".join([folded(compared_text(record)).encode(), *asked(record), *answers]), digest_size=16
+    ).digest()
 
 
 def without_repeats(group: list[Record], sketches: list[Sketch]) -> list[Record]:

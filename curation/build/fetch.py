@@ -10,7 +10,7 @@ from pathlib import Path
 from curation import defaults
 from curation.build.catalog import canonical_name
 from sources.benchmarks import JEVBENCH, JEVBENCH_FILES, download_jevbench
-from sources.output import whole_file
+from sources.io.output import whole_file
 from sources.progress import Progress, silent
 from sources.public import DATASETS
 from sources.public.hub import in_data_folder, split_file

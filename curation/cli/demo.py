@@ -15,7 +15,7 @@ def command(
     """Build two mixes, catch a planted leak, and compare probes trained on them. Needs no dataset hub."""
     from curation.build.build import Build
     from curation.cli import build, leak_output, study_view
-    from curation.demo.steps import demo_steps
+    from curation.demo.tour import demo_steps
     from curation.leaks import LeakReport
 
     for number, (title, step) in enumerate(demo_steps(out, model, budget).items(), 1):

@@ -9,12 +9,12 @@ from curation.cli.decide import Device
 from curation.cli.options import Json
 from curation.cli.study_options import MIX_HELP
 from curation.cli.terminal import print_json, progress, say, table
-from curation.deciders import DEPTH_BUDGET, DEPTH_FOLDER
+from curation.defaults import DEPTH_BUDGET, DEPTH_FOLDER
 from curation.studies.options import COMPARISON_SEEDS, EVAL_SIZE
 from sources.errors import CurateError
 
 if TYPE_CHECKING:
-    from curation.deciders.profiles import DepthResult
+    from curation.studies.depth_profiles import DepthResult
 
 
 def command(
@@ -33,7 +33,7 @@ def command(
     json: Json = False,
 ) -> None:
     """Find the torso and the layer to read: run each frozen torso once, and train only heads."""
-    from curation.deciders.layers import depth
+    from curation.studies.depth import depth
 
     try:
         asked = [int(layer) for layer in layers.split(",")] if layers else []

@@ -8,7 +8,7 @@ from curation.cli import terminal
 from curation.cli.decide import Device, Mix, Seed
 from curation.cli.options import Json
 from curation.cli.terminal import print_json, progress, say, table
-from curation.deciders import EXPORT_FOLDER
+from curation.defaults import EXPORT_FOLDER
 
 if TYPE_CHECKING:
     from curation.deciders.exporting import ExportResult

@@ -21,7 +21,7 @@ def command(
 ) -> None:
     """Audit a set: its make-up, repeats, overlap, conflicting labels and shortcuts, the worst finding first."""
     from curation.audit.audit import inspect
-    from sources.table import Table
+    from sources.formats.table import Table
 
     with progress() as report:
         audit = inspect(path, Table(text=text_column or "text", label=label_column), report)

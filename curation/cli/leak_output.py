@@ -13,7 +13,7 @@ from curation.cli.terminal import out, plain, say, table
 from curation.leaks.passages import Passage
 from curation.leaks.results import Leak, LeakReport, Review
 from curation.report.leak_summary import counted, notes, verdict
-from sources.files import REMOVED
+from sources.io.files import REMOVED
 
 _ITEMS, _ROWS_EACH, _FILES, _OTHERS, _CHARACTERS = 15, 2, 12, 5, 420
 _SUMMARY = (

@@ -8,8 +8,8 @@ import msgspec
 
 from curation.build.card import markdown_table, markdown_text
 from curation.build.manifest import Manifest as BuildManifest
-from curation.deciders.choice import Chosen
-from curation.deciders.steps import Outcome, Step
+from curation.deciders.choice import SelectedProbes
+from curation.deciders.export_costs import Outcome, Step
 from curation.report import study_words
 from curation.studies.metrics import Scores
 from trainer.export.manifest import Manifest, Member, Vocabulary
@@ -66,7 +66,7 @@ def what_was_kept(vocabulary: Vocabulary) -> str:
     )
 
 
-def model_card(chosen: Chosen, manifest: Manifest, steps: Sequence[Step], notes: Sequence[str]) -> str:
+def model_card(chosen: SelectedProbes, manifest: Manifest, steps: Sequence[Step], notes: Sequence[str]) -> str:
     setup, last = manifest.setup, steps[-1]
     scores = {"all families": last.development} | (last.by_family if len(last.by_family) > 1 else {})
     sections = [
@@ -115,7 +115,7 @@ def _temperatures(member: Member) -> str:
     return ", ".join(f"{kind} " + ("not calibrated" if value == 1 else f"{value:.2f}") for kind, value in each)
 
 
-def _benchmarks(chosen: Chosen) -> list[str]:
+def _benchmarks(chosen: SelectedProbes) -> list[str]:
     mix = chosen.mix
     scored = mix.ensemble if mix.ensemble and len(chosen.probes) > 1 else mix
     rows = [
@@ -127,7 +127,7 @@ def _benchmarks(chosen: Chosen) -> list[str]:
     return [f"The run on benchmarks{mean}, before any trimming or quantising:", table] if rows else []
 
 
-def _families(chosen: Chosen) -> list[list[str]]:
+def _families(chosen: SelectedProbes) -> list[list[str]]:
     about = {
         name: family["about"]
         for source in chosen.study.sources(chosen.mix)
@@ -139,7 +139,7 @@ def _families(chosen: Chosen) -> list[list[str]]:
     ]
 
 
-def _leak_check(chosen: Chosen) -> list[str]:
+def _leak_check(chosen: SelectedProbes) -> list[str]:
     result = chosen.study.result
     own = replace(result, sources=chosen.study.sources(chosen.mix))
     sentences = [finding.text for finding in study_words.leaks(own)] + study_words.caveats(result)

@@ -9,13 +9,13 @@ from sources.errors import CurateError
 
 
 @dataclass(frozen=True)
-class Chosen:
+class SelectedProbes:
     study: FinishedStudy
     mix: MixResult
     probes: dict[int, Path]  # By seed.
 
 
-def choose(run: Path | str, mix: str | None, seed: int | None) -> Chosen:
+def choose(run: Path | str, mix: str | None, seed: int | None) -> SelectedProbes:
     """Every seed of a mix, or one. The mix needs no name if it is the only one, or if a search chose it."""
     study = open_study(run)
     names = [each.name for each in study.result.mixes]
@@ -25,4 +25,4 @@ def choose(run: Path | str, mix: str | None, seed: int | None) -> Chosen:
     probes = study.probes(chosen)
     if seed is not None and seed not in probes:
         raise CurateError(f"{chosen.name} has no seed {seed}. Its seeds are: {', '.join(map(str, probes))}.")
-    return Chosen(study, chosen, probes if seed is None else {seed: probes[seed]})
+    return SelectedProbes(study, chosen, probes if seed is None else {seed: probes[seed]})

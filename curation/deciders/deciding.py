@@ -13,8 +13,8 @@ from curation.deciders.forms import Form, fill_in, forms_of, read_forms
 from curation.studies.metrics import AnswerKey, Scores, padded
 from curation.studies.store import MARKER, RESULT
 from sources.errors import CurateError
-from sources.files import find_files
-from sources.kev import read_records
+from sources.formats.kev import read_records
+from sources.io.files import find_files
 from sources.own import holds_records
 from sources.progress import Progress, silent
 from sources.record import Question, Record

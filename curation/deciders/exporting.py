@@ -7,14 +7,14 @@ from typing import get_args
 import msgspec
 
 from curation import defaults
-from curation.deciders import EXPORT_FOLDER
 from curation.deciders.card import model_card
-from curation.deciders.choice import Chosen, choose
+from curation.deciders.choice import SelectedProbes, choose
+from curation.deciders.export_costs import ExportBaseline, Step
 from curation.deciders.forms import FORMS, forms_of
-from curation.deciders.steps import Step, Yardstick
+from curation.defaults import EXPORT_FOLDER
 from sources.errors import CurateError
+from sources.io.output import whole_folder
 from sources.mix import open_mix
-from sources.output import whole_folder
 from sources.progress import Progress, silent
 from sources.record import Record
 from trainer.export.manifest import Manifest, Quantization, Vocabulary
@@ -53,7 +53,7 @@ def export(
         if value is not None and value < 1:
             raise CurateError(f"{flag} must be more than 0, not {value}.")
     chosen = choose(run, mix, seed)
-    seeds, yardstick = list(chosen.probes), Yardstick(chosen, eval_size)
+    seeds, baseline = list(chosen.probes), ExportBaseline(chosen, eval_size)
     rows = _training_rows(chosen) if trim_vocab or vocab_size else None
 
     with whole_folder(Path(out), "export", [chosen.study.folder, *chosen.probes.values()]) as folder:
@@ -65,12 +65,12 @@ def export(
         progress("Merging", 0, None)
         draft = Draft(probes, folder)
         uncut = Uncut(probes)
-        steps = [yardstick.step(f"{setup.depth} layers and adapter", uncut.size, uncut, yardstick.run)]
+        steps = [baseline.step(f"{setup.depth} layers and adapter", uncut.size, uncut, baseline.run)]
         del probes, uncut  # Each holds a torso.
 
         def measure(name: str) -> None:
             model = draft.load(lambda stage, done, total: progress(f"{stage} ({name})", done, total))
-            steps.append(yardstick.step(name, draft.size(), model))
+            steps.append(baseline.step(name, draft.size(), model))
 
         measure(f"merged, {setup.layer} layers" + (f", {len(seeds)} copies" if seeds[1:] else ""))
         if rows is not None:
@@ -89,7 +89,7 @@ def export(
     return ExportResult(Path(out), chosen.mix.name, seeds, setup.device, steps, draft.manifest.vocabulary, notes)
 
 
-def _training_rows(chosen: Chosen) -> list[Record]:
+def _training_rows(chosen: SelectedProbes) -> list[Record]:
     """The rows whose tokens are kept. Development rows are not among them, so that the cost measured is honest."""
     rows = chosen.study.records("calibration")
     for source in chosen.study.sources(chosen.mix):
@@ -106,7 +106,7 @@ def _training_rows(chosen: Chosen) -> list[Record]:
     return rows
 
 
-def _notes(chosen: Chosen, manifest: Manifest, steps: list[Step], vocab_size: int | None) -> list[str]:
+def _notes(chosen: SelectedProbes, manifest: Manifest, steps: list[Step], vocab_size: int | None) -> list[str]:
     notes, trained, here = [], chosen.study.result.probe, manifest.setup
     if (gap := steps[1].largest_gap) > TOLERANCE:
         notes.append(

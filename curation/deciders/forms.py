@@ -6,12 +6,12 @@ from pathlib import Path
 import msgspec
 
 from curation.build.recipe import Recipe
-from curation.deciders.choice import Chosen
+from curation.deciders.choice import SelectedProbes
 from sources.errors import CurateError
+from sources.formats.table import as_state
+from sources.io.rows import read_rows
 from sources.record import Question, Record
-from sources.rows import read_rows
 from sources.sameness import asked
-from sources.table import as_state
 
 FORMS = "tables.json"
 
@@ -21,7 +21,7 @@ class Form(msgspec.Struct):
     questions: dict[str, Question]
 
 
-def forms_of(chosen: Chosen) -> dict[str, Form]:
+def forms_of(chosen: SelectedProbes) -> dict[str, Form]:
     """By name, each of the user's own families whose records all ask the same."""
     recipes = (Recipe.from_manifest(source.manifest) for source in chosen.study.sources(chosen.mix) if source.manifest)
     own = {name: table for recipe in recipes for name, table in recipe.own.items() if name in chosen.mix.families}

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import msgspec
 
 from curation.leaks.items import named_rows
-from sources import json_file, parquet_file
 from sources.errors import CurateError
-from sources.files import format_of, is_compressed
-from sources.lines import BLOCK_BYTES, MAX_ROW_BYTES, TOO_LONG, read_blocks
+from sources.io import json_file, parquet_file
+from sources.io.files import format_of, is_compressed
+from sources.io.lines import BLOCK_BYTES, MAX_ROW_BYTES, TOO_LONG, read_blocks
 
 _encode = msgspec.json.Encoder(enc_hook=str).encode
 

@@ -16,9 +16,9 @@ from curation.leaks.semantic import review
 from curation.leaks.sweep import Swept, sweep
 from sources.benchmarks import Benchmark, find_benchmarks
 from sources.errors import CurateError
-from sources.files import survey
+from sources.io.files import survey
+from sources.io.output import whole_folder
 from sources.mix import partition_files
-from sources.output import whole_folder
 from sources.progress import Progress, silent
 
 Specs = str | Path | Sequence[str | Path] | None

@@ -8,9 +8,9 @@ import msgspec
 
 from curation.leaks.results import LeakReport
 from sources.errors import CurateError
-from sources.files import REMOVED
+from sources.io.files import REMOVED
+from sources.io.subset import copy_without
 from sources.progress import Progress
-from sources.subset import copy_without
 
 
 def write_clean(report: LeakReport, folder: Path, fields: Sequence[str], progress: Progress) -> None:

@@ -12,7 +12,7 @@ from curation.text.escapes import unicode_escape
 from curation.text.jit import helper, inline, kernel, signed, unsigned
 from curation.text.vectors import WINDOW, between, copy_window, lowest_bit
 from curation.text.words import FIELD_END, ROW_END
-from sources.lines import MAX_DEPTH
+from sources.io.lines import MAX_DEPTH
 
 SOUND, BROKEN, NO_FIELD = range(3)
 

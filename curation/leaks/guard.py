@@ -8,7 +8,7 @@ from curation.leaks.index import Reference
 from curation.leaks.items import read_items
 from curation.leaks.scan import scan_block
 from sources.benchmarks import Benchmark
-from sources.output import sha256
+from sources.io.output import sha256
 from sources.record import Record
 
 _BATCH = 2_000

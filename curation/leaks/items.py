@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from sources.benchmarks import Benchmark
 from sources.errors import CurateError
-from sources.files import format_of
-from sources.rows import Row, read_rows
+from sources.io.files import format_of
+from sources.io.rows import Row, read_rows
 
 
 class Role(IntEnum):

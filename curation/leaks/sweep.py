@@ -16,8 +16,8 @@ from curation.leaks.items import no_such_field
 from curation.leaks.results import FileCount
 from curation.leaks.scan import Fault, Scanned, scan_block, scan_shard
 from sources.errors import CurateError
-from sources.files import format_of, is_compressed
-from sources.lines import BLOCK_BYTES, decode_json
+from sources.io.files import format_of, is_compressed
+from sources.io.lines import BLOCK_BYTES, decode_json
 from sources.progress import Progress
 
 SHARD_BYTES = range(4 << 20, 256 << 20)

@@ -8,10 +8,10 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from curation.deciders.profiles import COMPARED, DepthResult, LayerScores, Profile
 from curation.report.figures import image, legend
 from curation.report.page import render
 from curation.report.study_words import TONES, Finding, effect
+from curation.studies.depth_profiles import COMPARED, DepthResult, LayerScores, Profile
 from curation.studies.metrics import METRIC_NAMES
 from curation.studies.results import Comparison
 

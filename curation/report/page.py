@@ -7,7 +7,7 @@ import jinja2
 
 from curation.report.text import plain
 from sources.errors import CurateError
-from sources.output import whole_file
+from sources.io.output import whole_file
 
 _MARK = '<meta name="generator" content="curate">'
 

@@ -9,7 +9,7 @@ from curation import defaults
 from curation.build.catalog import canonical_name
 from curation.build.recipe import listed, make_recipe
 from curation.studies import inputs
-from curation.studies.inputs import Loaded, count_questions, questions_by_family
+from curation.studies.inputs import StudyMix, count_questions, questions_by_family
 from curation.studies.options import COMPARISON_SEEDS, StudyOptions
 from curation.studies.results import Comparison, CurvePoint, FamilyEffect, StudyResult
 from curation.studies.runner import Arm
@@ -66,7 +66,7 @@ def ablate(
         return study.publish(replace(result, families=effects, curve=points))
 
 
-def _to_drop(names: Sequence[str], families: list[str], base: Loaded) -> list[str]:
+def _to_drop(names: Sequence[str], families: list[str], base: StudyMix) -> list[str]:
     dropped = list(dict.fromkeys(name if name in families else canonical_name(name, families) for name in names))
     if strays := [name for name in dropped if name not in families]:
         raise CurateError(f"{base.path} has no {strays[0]} rows to drop. Its families are: {', '.join(families)}.")
@@ -78,7 +78,7 @@ def _to_drop(names: Sequence[str], families: list[str], base: Loaded) -> list[st
     return dropped
 
 
-def _to_add(spec: str, families: list[str], options: StudyOptions) -> Loaded:
+def _to_add(spec: str, families: list[str], options: StudyOptions) -> StudyMix:
     if Path(spec).exists() or "/" in spec:
         return inputs.load_all([spec])[0]
     added = inputs.draw(make_recipe(spec), options.data_dir)
@@ -87,7 +87,7 @@ def _to_add(spec: str, families: list[str], options: StudyOptions) -> Loaded:
     return added
 
 
-def _variants(base: Loaded, dropped: list[str], added: list[Loaded]) -> tuple[Arm, list[Arm], list[Pair]]:
+def _variants(base: StudyMix, dropped: list[str], added: list[StudyMix]) -> tuple[Arm, list[Arm], list[Pair]]:
     """Arms of one epoch each, and for each family the pair that lacks it and has it."""
     rows = {f"{base.name} without {name}": [r for r in base.train if r.family != name] for name in dropped}
     variants = [Arm(name, [base.name], records, count_questions(records)) for name, records in rows.items()]

@@ -9,16 +9,16 @@ from curation.build.catalog import canonical_name
 from curation.build.recipe import Recipe, listed
 from curation.studies import inputs
 from curation.studies.held_out import pool
-from curation.studies.inputs import Loaded
+from curation.studies.inputs import StudyMix
 from curation.studies.options import StudyOptions
 from curation.studies.overlap import Screen
 from curation.studies.store import digest
 from sources.benchmarks import Benchmark
 from sources.errors import CurateError
 from sources.family import Partition
-from sources.kev import is_record, iter_records
+from sources.formats.kev import is_record, iter_records
+from sources.io.rows import read_rows
 from sources.record import Record
-from sources.rows import read_rows
 
 # Generated families need no download. These come short first, since a comparison scores two of them in every run.
 _UNSEEN = ("routing", "evidence", "selection", "authority", "probability", "rules", "policy", "lookup")
@@ -62,7 +62,7 @@ class Evaluation:
         return replace(self, test=None, benchmarks=[])
 
 
-def unseen_families(mixes: Sequence[Loaded], options: StudyOptions, comparing: bool) -> list[Loaded]:
+def unseen_families(mixes: Sequence[StudyMix], options: StudyOptions, comparing: bool) -> list[StudyMix]:
     """Held-out rows of families that none of the mixes has, to measure transfer on."""
     held = {record.family for mix in mixes for records in mix.partitions.values() for record in records}
     if options.unseen is not None:
@@ -75,7 +75,7 @@ def unseen_families(mixes: Sequence[Loaded], options: StudyOptions, comparing: b
 
 
 def fix_evaluation(
-    mixes: Sequence[Loaded], unseen: Sequence[Loaded], benchmarks: Sequence[Benchmark], size: int, notes: list[str]
+    mixes: Sequence[StudyMix], unseen: Sequence[StudyMix], benchmarks: Sequence[Benchmark], size: int, notes: list[str]
 ) -> tuple[Evaluation, Screen]:
     """The evaluation set, and the screen that keeps it out of training. What is left out goes into `notes`."""
     screen, dropped = Screen(benchmarks), Counter[str]()

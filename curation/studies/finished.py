@@ -10,7 +10,7 @@ import numpy as np
 from curation.studies.results import MixResult, Source, StudyResult
 from curation.studies.store import MARKER, RESULT, check_version, read_predictions
 from sources.errors import CurateError
-from sources.kev import iter_records
+from sources.formats.kev import iter_records
 from sources.record import Record
 
 

@@ -5,14 +5,14 @@ from collections import Counter
 from pathlib import Path
 
 from curation.build.recipe import Recipe
-from curation.studies.inputs import Loaded, questions_by_family
-from sources.kev import write_records
+from curation.studies.inputs import StudyMix, questions_by_family
+from sources.formats.kev import write_records
 from sources.own import Own
 
 RECIPE = "recipe.toml"
 
 
-def write_recipe(mix: Loaded, weights: dict[str, float], folder: Path, final: Path) -> Path:
+def write_recipe(mix: StudyMix, weights: dict[str, float], folder: Path, final: Path) -> Path:
     """Write into `folder`, which is about to become `final`, and return the recipe's path there.
 
     The recipe has as many questions as the mix, or fewer where a user's own family could not fill its share.

@@ -17,7 +17,7 @@ from sources.record import Record
 
 
 @dataclass(frozen=True)
-class Loaded:
+class StudyMix:
     name: str
     path: str  # Empty for families that were drawn for the study.
     manifest: dict[str, Any] | None
@@ -29,13 +29,13 @@ class Loaded:
         return self.partitions["train"]
 
 
-def load(path: Path | str) -> Loaded:
+def load(path: Path | str) -> StudyMix:
     mix = open_mix(path)
     partitions = {partition: mix.records(partition) for partition in PARTITIONS}
-    return Loaded(mix.name, str(path), mix.manifest, partitions, mix.notes)
+    return StudyMix(mix.name, str(path), mix.manifest, partitions, mix.notes)
 
 
-def load_all(paths: Sequence[Path | str]) -> list[Loaded]:
+def load_all(paths: Sequence[Path | str]) -> list[StudyMix]:
     """Mixes that share a name go by their paths, and a path given twice is numbered."""
     mixes = [load(path) for path in paths]
     shared = Counter(mix.name for mix in mixes)
@@ -50,7 +50,7 @@ def load_all(paths: Sequence[Path | str]) -> list[Loaded]:
     ]
 
 
-def draw(recipe: Recipe, data_dir: Path | None) -> Loaded:
+def draw(recipe: Recipe, data_dir: Path | None) -> StudyMix:
     """Families from the catalog, with the held-out rows that they have in any build. The study guards them itself."""
     with TemporaryDirectory() as scratch:
         built = build_mix(recipe, Path(scratch, "mix"), guard=False, data_dir=data_dir)

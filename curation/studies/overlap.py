@@ -8,7 +8,7 @@ from curation.build.dedup import Index, sketch
 from curation.leaks import Guard
 from sources.benchmarks import Benchmark
 from sources.record import Record
-from sources.sameness import asked, folded, gist
+from sources.sameness import asked, compared_text, folded
 
 BENCHMARK = "benchmark"
 
@@ -62,5 +62,5 @@ class Screen:
 
 
 def _questions(record: Record) -> list[tuple[str, bytes]]:
-    state = folded(gist(record))
+    state = folded(compared_text(record))
     return [(state, question) for question in asked(record)]

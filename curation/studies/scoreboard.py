@@ -23,7 +23,7 @@ class Pair(NamedTuple):
     candidate: str
 
 
-class Sheet:
+class ScoredPart:
     """One part of the evaluation set, with each entrant's marks on it."""
 
     def __init__(self, part: Part, start: int, by_family: bool) -> None:
@@ -90,10 +90,12 @@ class Scoreboard:
     def __init__(self, evaluation: Evaluation) -> None:
         self.evaluation = evaluation
         self.runs: dict[str, Sequence[Run]] = {}
-        self._sheets: list[Sheet] = []
+        self._sheets: list[ScoredPart] = []
         partitions = len(evaluation.parts) - len(evaluation.benchmarks)
         for place, part in enumerate(evaluation.parts):
-            self._sheets.append(Sheet(part, self._sheets[-1].span.stop if place else 0, by_family=place < partitions))
+            self._sheets.append(
+                ScoredPart(part, self._sheets[-1].span.stop if place else 0, by_family=place < partitions)
+            )
         self.development, self.benchmarks = self._sheets[0], self._sheets[partitions:]
         self.judged = self._sheets[partitions - 1]  # The test partition if it was scored, else development.
 
@@ -132,7 +134,7 @@ class Scoreboard:
         )
 
 
-def _benchmark_scores(sheet: Sheet, marks: Marks) -> BenchmarkScores:
+def _benchmark_scores(sheet: ScoredPart, marks: Marks) -> BenchmarkScores:
     return BenchmarkScores(
         **asdict(sheet.key.scores(marks)),
         correct=float(marks.accuracy.mean(axis=0).sum()),

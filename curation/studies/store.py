@@ -24,7 +24,7 @@ from filelock import FileLock, Timeout
 
 from curation.studies.results import FORMAT_VERSION
 from sources.errors import CurateError
-from sources.output import RECEIPT, sha256, whole_folder
+from sources.io.output import RECEIPT, sha256, whole_folder
 from trainer.results import Predictions
 
 MARKER, RESULT, REPORT, PREDICTIONS = "store.json", "study.json", "report.html", "predictions.parquet"

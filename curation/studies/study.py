@@ -13,7 +13,7 @@ from curation.engines import open_engine
 from curation.report.study import study_page
 from curation.studies import inputs, summary
 from curation.studies.evaluation import Evaluation, fix_evaluation, unseen_families
-from curation.studies.inputs import Loaded
+from curation.studies.inputs import StudyMix
 from curation.studies.options import StudyOptions
 from curation.studies.overlap import Screen
 from curation.studies.results import Comparison, Source, StudyResult
@@ -22,8 +22,8 @@ from curation.studies.scoreboard import Pair, Scoreboard
 from curation.studies.store import REPORT, RESULT, open_store
 from sources.benchmarks import BenchmarkUnavailable, find_benchmarks
 from sources.errors import CurateError
-from sources.kev import write_records
-from sources.output import whole_folder
+from sources.formats.kev import write_records
+from sources.io.output import whole_folder
 from sources.progress import Progress
 
 
@@ -32,7 +32,7 @@ class Study:
     command: str
     out: Path
     folder: Path  # Becomes `out / command` when the study ends well.
-    mixes: list[Loaded]  # With the train records that passed the leak check.
+    mixes: list[StudyMix]  # With the train records that passed the leak check.
     sources: list[Source]
     guarded_against: list[str]
     evaluation: Evaluation
@@ -88,7 +88,7 @@ class Study:
 
 @contextmanager
 def begin(
-    command: str, mixes: Sequence[Loaded], options: StudyOptions, progress: Progress, comparing: bool = True
+    command: str, mixes: Sequence[StudyMix], options: StudyOptions, progress: Progress, comparing: bool = True
 ) -> Iterator[Study]:
     """Check all that can be checked before any training, and hold the study's folder until the block ends."""
     started, out = time.monotonic(), Path(options.out)
@@ -124,7 +124,7 @@ def begin(
             )
 
 
-def _check(mix: Loaded, screen: Screen) -> tuple[Loaded, Source]:
+def _check(mix: StudyMix, screen: Screen) -> tuple[StudyMix, Source]:
     screened = screen.sift(mix.train)
     if not screened.kept:
         raise CurateError(

@@ -1,1 +1,1 @@
-"""The formats of decision records other than Kev's, which is the record type's own. One module a format."""
+"""The formats that records are read from and written in. One module a format."""

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from sources.errors import CurateError, first_line
-from sources.offline import PATIENCE, WAYS_OUT, cache_folder
-from sources.output import whole_file
+from sources.io.offline import PATIENCE, WAYS_OUT, cache_folder
+from sources.io.output import whole_file
 from sources.public.dataset import Dataset
 
 

@@ -3,7 +3,7 @@ from random import Random
 import pytest
 
 from curation.audit.audit import inspect
-from sources.kev import write_records
+from sources.formats.kev import write_records
 from tests.records import prose, record
 
 NAMES = ["red", "tan", "sky", "ash"]

@@ -13,9 +13,9 @@ from curation.build.draw import Filters, Tally, draw
 from curation.build.recipe import HeldOut, Recipe
 from sources.errors import CurateError
 from sources.family import PARTITIONS
-from sources.kev import write_records
+from sources.formats.kev import write_records
+from sources.io.output import sha256
 from sources.mix import open_mix
-from sources.output import sha256
 from tests.records import prose, record
 
 FEW = HeldOut(8, 8, 8)

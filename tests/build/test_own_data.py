@@ -2,7 +2,7 @@ import polars as pl
 import pytest
 
 from sources.family import PARTITIONS
-from sources.kev import write_records
+from sources.formats.kev import write_records
 from sources.mix import open_mix
 from tests.records import prose, record
 

@@ -2,7 +2,7 @@ import pytest
 
 from curation.deciders.exporting import export
 from curation.studies.compare import train_probe
-from sources.kev import write_records
+from sources.formats.kev import write_records
 from tests.tiny_models import colour_records, tiny_model
 
 KINDS = ("choice", "noul", "score")
@@ -40,5 +40,5 @@ def plain(run, home):
 
 @pytest.fixture(autouse=True)
 def _quick_timing(monkeypatch):
-    monkeypatch.setattr("curation.deciders.steps._REPEATS", 1)
-    monkeypatch.setattr("curation.deciders.steps._TIMED", 1)
+    monkeypatch.setattr("curation.deciders.export_costs._REPEATS", 1)
+    monkeypatch.setattr("curation.deciders.export_costs._TIMED", 1)

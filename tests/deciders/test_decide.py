@@ -7,8 +7,8 @@ import pytest
 
 from curation.deciders.deciding import Decider, decide
 from sources.errors import CurateError
-from sources.kev import read_records
-from sources.output import sha256
+from sources.formats.kev import read_records
+from sources.io.output import sha256
 from tests.records import read_lines
 
 

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 import torch
 
-from curation.deciders.layers import depth
-from curation.deciders.profiles import entrant, profile
+from curation.studies.depth import depth
+from curation.studies.depth_profiles import entrant, profile
 from curation.studies.evaluation import Part
 from curation.studies.metrics import padded
-from curation.studies.scoreboard import Sheet
+from curation.studies.scoreboard import ScoredPart
 from sources.errors import CurateError
-from sources.kev import write_records
+from sources.formats.kev import write_records
 from tests.records import record
 from tests.tiny_models import colour_records, tiny_model
 from trainer.depth import FrozenTorso, predict
@@ -66,7 +66,7 @@ def test_the_terminal_shows_the_layers_named_and_the_flags_to_use(home, curate):
 
 
 def test_the_lowest_layer_that_ties_with_the_best_is_recommended():
-    sheet = Sheet(Part("development", [record(f"state {n}") for n in range(400)]), 0, by_family=True)
+    sheet = ScoredPart(Part("development", [record(f"state {n}") for n in range(400)]), 0, by_family=True)
     noise = np.random.default_rng(0).uniform(-0.1, 0.1, (4, 3, 400))
     noise -= noise.mean(axis=2, keepdims=True)
     for layer, right in zip((4, 8, 12, 16), noise + np.reshape([0.6, 0.799, 0.8, 0.7], (4, 1, 1)), strict=True):

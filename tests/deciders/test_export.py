@@ -116,7 +116,7 @@ def test_the_card_gives_the_mix_and_the_leak_check_as_text_and_no_path(plain, ho
 def test_the_card_of_a_build_gives_licences_and_benchmark_scores(home, curate, tmp_path):
     from curation.build.build import build_mix
     from curation.build.recipe import HeldOut, Recipe
-    from sources.kev import write_records
+    from sources.formats.kev import write_records
 
     built = build_mix(Recipe({"routing": 8}, held_out=HeldOut(4, 4, 4)), tmp_path / "mix", guard=False)
     write_records(tmp_path / "paints.jsonl", colour_records(4))

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from sources.kev import write_records
+from sources.formats.kev import write_records
 from tests.faults.processes import whole
 from tests.records import prose, record
 

@@ -9,7 +9,7 @@ import pytest
 
 from curation.conversion import convert
 from sources.family import PARTITIONS
-from sources.kev import read_records, write_records
+from sources.formats.kev import read_records, write_records
 from sources.mix import open_mix
 from sources.partitions import named_partitions
 from sources.record import Record

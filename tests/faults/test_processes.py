@@ -11,7 +11,7 @@ from random import Random
 import psutil
 import pytest
 
-from sources.kev import write_records
+from sources.formats.kev import write_records
 from tests.faults.processes import run, started, whole
 from tests.records import prose, record
 from tests.tiny_models import tiny_model

@@ -9,7 +9,7 @@ import pytest
 
 from curation.leaks import clean, leak_check
 from sources.errors import CurateError
-from sources.files import REMOVED, create, open_bytes
+from sources.io.files import REMOVED, create, open_bytes
 from tests.leaks.texts import HOST, ITEM, OTHER
 from tests.records import read_lines
 

@@ -12,8 +12,8 @@ from curation.leaks import blocks, leak_check
 from curation.leaks.extract import BROKEN, SOUND, extract
 from curation.text.words import FIELD_END, ROW_END
 from sources.errors import CurateError
-from sources.files import create
-from sources.lines import MAX_DEPTH
+from sources.io.files import create
+from sources.io.lines import MAX_DEPTH
 from tests.leaks.texts import HOST, ITEM, OTHER, found
 from tests.records import prose
 

@@ -1,7 +1,7 @@
 from collections import Counter
 
 from curation.leaks import leak_check
-from sources.rows import read_rows
+from sources.io.rows import read_rows
 
 
 def flagged(planted, benchmark, **options):

@@ -3,7 +3,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from curation.conversion import convert
-from sources.kev import read_records, write_records
+from sources.formats.kev import read_records, write_records
 from sources.record import Choice, Noul, Record, Score
 from tests.records import kev_rows, read_lines
 

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from sources.errors import CurateError
-from sources.output import whole_file, whole_folder
+from sources.io.output import whole_file, whole_folder
 
 
 def _write(target, text, kind="build", inputs=()):
@@ -34,7 +34,7 @@ def test_a_run_killed_while_swapping_loses_nothing(tmp_path, renames):
     _write(tmp_path / "out", "old")
     dying = f"""
 import os, pathlib
-from sources.output import whole_folder
+from sources.io.output import whole_folder
 left, rename = [{renames}], pathlib.Path.rename
 pathlib.Path.rename = lambda *paths: rename(*paths) if left.append(0) or left.pop(0) else os._exit(9)
 with whole_folder(pathlib.Path({str(tmp_path / "out")!r}), "build") as folder:

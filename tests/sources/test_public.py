@@ -6,10 +6,10 @@ import pytest
 
 from sources.errors import CurateError
 from sources.family import PARTITIONS
+from sources.formats.table import _class_names
 from sources.layouts import bare
 from sources.public import DATASETS, banking77, markup, trec
 from sources.public.family import PublicFamily
-from sources.table import _class_names
 from tests.records import prose
 
 

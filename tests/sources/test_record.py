@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 
 from sources.errors import CurateError
-from sources.kev import read_records
+from sources.formats.kev import read_records
 from sources.record import Record
 from tests.records import kev_rows
 

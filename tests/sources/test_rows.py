@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sources import json_file
 from sources.errors import CurateError
-from sources.files import find_files
-from sources.rows import read_rows
+from sources.io import json_file
+from sources.io.files import find_files
+from sources.io.rows import read_rows
 from tests.hub import hub, hub_environment, serving
 
 ROWS = [{"text": "Où; est-il, alors?", "label": "TRUE"}, {"text": "007", "label": ""}]
@@ -118,7 +118,7 @@ def test_a_folder_gives_its_data_files_and_refuses_data_it_cannot_read(tmp_path)
 
 def test_a_hub_dataset_is_downloaded_whole_or_by_path_and_a_dead_hub_is_named(tmp_path):
     files = {"README.md": b"card", "test/a.jsonl": b"1\n", "train/b.jsonl": b"2\n"}
-    script = "import sys, sources.files as f\nfor spec in sys.argv[1:]: print(*(p.name for p in f.find_files(spec)))"
+    script = "import sys, sources.io.files as f\nfor spec in sys.argv[1:]: print(*(p.name for p in f.find_files(spec)))"
     command = [sys.executable, "-c", script, "hf://owner/name", "hf://owner/name@main/test"]
     with serving(hub(files, [])) as url:
         assert subprocess.check_output(command, env=hub_environment(url, tmp_path)) == b"a.jsonl b.jsonl\na.jsonl\n"

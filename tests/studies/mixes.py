@@ -3,7 +3,7 @@
 from pathlib import Path
 from random import Random
 
-from sources.kev import write_records
+from sources.formats.kev import write_records
 from tests.records import record
 
 OPTIONS = ("a", "b", "c")

@@ -4,7 +4,7 @@ import pytest
 
 from curation.studies.ablation import ablate
 from sources.errors import CurateError
-from sources.kev import write_records
+from sources.formats.kev import write_records
 from tests.studies.mixes import FLAGS, QUICK, rows, write_mix
 
 

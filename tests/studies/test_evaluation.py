@@ -10,7 +10,7 @@ from curation.studies.compare import train_probe
 from curation.studies.finished import open_study
 from curation.studies.held_out import pool
 from sources.errors import CurateError
-from sources.kev import write_records
+from sources.formats.kev import write_records
 from sources.record import Record
 from tests.records import prose, record
 from tests.studies.mixes import OPTIONS, QUICK, rows, write_mix

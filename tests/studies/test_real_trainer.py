@@ -10,7 +10,7 @@ import pytest
 
 from curation.studies.compare import train_probe
 from curation.studies.finished import open_study
-from sources.kev import write_records
+from sources.formats.kev import write_records
 from tests.studies.mixes import FLAGS, QUICK
 from tests.tiny_models import colour_records, tiny_model
 from trainer.trainer import load_probe

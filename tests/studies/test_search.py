@@ -12,7 +12,7 @@ from curation.studies.found_recipe import write_recipe
 from curation.studies.inputs import load, questions_by_family
 from curation.studies.searching import search
 from sources.errors import CurateError
-from sources.kev import write_records
+from sources.formats.kev import write_records
 from tests.studies.mixes import FLAGS, QUICK, rows, write_mix
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from curation import defaults
 from curation.studies.compare import train_probe
-from sources.kev import write_records
+from sources.formats.kev import write_records
 from sources.record import Record
 from tests.studies.mixes import FLAGS, QUICK, rows, write_mix
 

@@ -11,7 +11,7 @@ from sources.record import Choice, Record
 from tests.tiny_models import colour_records
 from trainer import hardware
 from trainer.learner import Learner
-from trainer.steps import show
+from trainer.schedule import show
 
 MANY = Choice(instructions="Which", criteria=dict.fromkeys(map(str, range(77))), label="40")
 RECORDS = [

@@ -13,8 +13,8 @@ from tests.trainer.parity import RECORDS, gradients, probabilities, stirred
 from trainer import adapter, memory
 from trainer.batch import collate
 from trainer.learner import Learner
+from trainer.schedule import show
 from trainer.settings import Job, Settings, resolve
-from trainer.steps import show
 from trainer.torso import PACKABLE
 from trainer.trainer import Trainer
 

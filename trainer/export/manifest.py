@@ -13,7 +13,7 @@ from typing import Annotated, Literal
 import msgspec
 
 from sources.errors import CurateError
-from sources.output import sha256
+from sources.io.output import sha256
 from trainer.settings import HEADS, PRECISIONS, Setup
 
 FORMAT = "curate-decider"

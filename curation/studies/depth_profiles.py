@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from curation.studies.metrics import Metric, Scores
 from curation.studies.results import Comparison, Interval
-from curation.studies.scoreboard import Pair, Sheet
+from curation.studies.scoreboard import Pair, ScoredPart
 from curation.studies.statistics import estimate
 
 FORMAT_VERSION = 1
@@ -57,7 +57,7 @@ def entrant(model: str, layer: int) -> str:
     return f"{model} at layer {layer}"
 
 
-def profile(sheet: Sheet, model: str, depth: int, layers: Sequence[int], cut: int) -> Profile:
+def profile(sheet: ScoredPart, model: str, depth: int, layers: Sequence[int], cut: int) -> Profile:
     def pair(baseline: int, candidate: int) -> Pair:
         return Pair(model, entrant(model, baseline), entrant(model, candidate))
 
@@ -72,7 +72,7 @@ def profile(sheet: Sheet, model: str, depth: int, layers: Sequence[int], cut: in
     return Profile(model, depth, scores, best, recommended, against, cut)
 
 
-def compare_torsos(sheet: Sheet, profiles: Sequence[Profile]) -> tuple[Profile, list[Comparison]]:
+def compare_torsos(sheet: ScoredPart, profiles: Sequence[Profile]) -> tuple[Profile, list[Comparison]]:
     """The torso with the least log-loss at its recommended layer, and how it compares with each of the others."""
     best = min(profiles, key=lambda each: each.chosen.development.nll)
     winner = entrant(best.model, best.recommended)
@@ -81,7 +81,7 @@ def compare_torsos(sheet: Sheet, profiles: Sequence[Profile]) -> tuple[Profile, 
     return best, [sheet.compare(pair, metric, among) for pair in pairs for metric in COMPARED]
 
 
-def _layer_scores(sheet: Sheet, model: str, layer: int) -> LayerScores:
+def _layer_scores(sheet: ScoredPart, model: str, layer: int) -> LayerScores:
     marks = sheet.marks[entrant(model, layer)]
     low, high = estimate(sheet.key, marks.nll).interval()
     intervals: dict[Metric, Interval] = {"accuracy": sheet.accuracy_interval(marks), "nll": (max(low, 0.0), high)}

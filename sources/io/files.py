@@ -15,7 +15,7 @@ from pathlib import Path, PurePath, PurePosixPath
 from typing import Any, BinaryIO
 
 from sources.errors import CurateError, first_line
-from sources.offline import PATIENCE
+from sources.io.offline import PATIENCE
 
 if sys.version_info >= (3, 14):
     from compression import zstd

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sources.errors import CurateError
-from sources.lines import MAX_ROW_BYTES, decode_text, read_blocks
+from sources.io.lines import MAX_ROW_BYTES, decode_text, read_blocks
 
 _SEPARATORS = ",;\t|"
 _SAMPLE_LINES, _SAMPLE_WIDTH = 100, 1 << 20

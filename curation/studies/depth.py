@@ -8,16 +8,16 @@ import msgspec
 import numpy as np
 
 from curation import defaults
-from curation.deciders import DEPTH_BUDGET, DEPTH_FOLDER
-from curation.deciders.profiles import DepthResult, Profile, compare_torsos, entrant, profile
+from curation.defaults import DEPTH_BUDGET, DEPTH_FOLDER
 from curation.report.depth import depth_page
 from curation.studies import inputs
+from curation.studies.depth_profiles import DepthResult, Profile, compare_torsos, entrant, profile
 from curation.studies.evaluation import Evaluation, fix_evaluation
 from curation.studies.metrics import padded
 from curation.studies.options import COMPARISON_SEEDS, EVAL_SIZE
-from curation.studies.scoreboard import Sheet
+from curation.studies.scoreboard import ScoredPart
 from sources.errors import CurateError
-from sources.output import whole_folder
+from sources.io.output import whole_folder
 from sources.progress import Progress, silent
 from sources.record import Record
 from trainer.settings import Settings, Setup, resolve
@@ -70,7 +70,7 @@ def depth(
         for name in [str(models)] if isinstance(models, Path | str) else list(map(str, models)) or [""]:
             setup = resolve(Settings(model=name or None, head=head, device=device, max_tokens=max_tokens))
             plans[name or setup.model] = setup, _layers(setup, layers)
-        sheet = Sheet(evaluation.development, 0, by_family=True)
+        sheet = ScoredPart(evaluation.development, 0, by_family=True)
         profiles = [_sweep(name, *plan, task, sheet, progress) for name, plan in plans.items()]
         notes += [f"Cut to fit the window of {each.model}: {each.cut:,} questions." for each in profiles if each.cut]
         best, comparisons = compare_torsos(sheet, profiles)
@@ -98,7 +98,7 @@ def _layers(setup: Setup, asked: Sequence[int]) -> list[int]:
     return sorted(set(asked or spaced))
 
 
-def _sweep(model: str, setup: Setup, layers: list[int], task: _Task, sheet: Sheet, progress: Progress) -> Profile:
+def _sweep(model: str, setup: Setup, layers: list[int], task: _Task, sheet: ScoredPart, progress: Progress) -> Profile:
     from trainer.depth import FrozenTorso, predict, standardise, train_head
 
     torso, held_out = FrozenTorso(setup, layers, progress), task.evaluation

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from sources.errors import CurateError
-from sources.files import find_files
 from sources.formats import flat, jevbench, strands
+from sources.io.files import find_files
+from sources.io.rows import read_rows
 from sources.record import Record
-from sources.rows import read_rows
 
 
 def read_records(path: Path | str, labelled: bool = True) -> list[Record]:

@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from sources.errors import CurateError
-from sources.files import open_bytes, unpacking
+from sources.io.files import open_bytes, unpacking
 
 MAX_ROW_BYTES = 64 << 20
 MAX_DEPTH = 100

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sources import csv_file, json_file, parquet_file
 from sources.errors import CurateError
-from sources.files import format_of
-from sources.lines import decode_json, read_lines
+from sources.io import csv_file, json_file, parquet_file
+from sources.io.files import format_of
+from sources.io.lines import decode_json, read_lines
 
 
 class Row(NamedTuple):

@@ -10,10 +10,10 @@ from typing import Any
 import msgspec
 
 from sources.errors import CurateError
-from sources.files import format_of
-from sources.parquet_file import open_parquet
+from sources.io.files import format_of
+from sources.io.parquet_file import open_parquet
+from sources.io.rows import read_rows
 from sources.record import MAX_LEVELS, MAX_OPTIONS, Choice, Noul, Question, Record, Score, as_text
-from sources.rows import read_rows
 
 _TRUTHS = {"yes": True, "y": True, "true": True, "1": True, "no": False, "n": False, "false": False, "0": False}
 

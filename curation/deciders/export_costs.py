@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from polars.exceptions import PolarsError
 
-from curation.deciders.choice import Chosen
+from curation.deciders.choice import SelectedProbes
 from curation.studies.finished import FinishedStudy
 from curation.studies.held_out import pool
 from curation.studies.metrics import AnswerKey, Scores, padded
@@ -53,10 +53,10 @@ class Step(Outcome):
     latency_ms: float
 
 
-class Yardstick:
+class ExportBaseline:
     """The run's development records, and the probabilities that it gave them when it was trained."""
 
-    def __init__(self, chosen: Chosen, eval_size: int | None = None) -> None:
+    def __init__(self, chosen: SelectedProbes, eval_size: int | None = None) -> None:
         every = chosen.study.records("development")
         picked = set(map(id, every if eval_size is None else pool([every], eval_size, Counter())))
         self.records = [record for record in every if id(record) in picked]

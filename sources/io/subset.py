@@ -4,9 +4,9 @@ import codecs
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from sources import csv_file, json_file, parquet_file
-from sources.files import create, format_of, open_bytes
-from sources.lines import read_lines
+from sources.io import csv_file, json_file, parquet_file
+from sources.io.files import create, format_of, open_bytes
+from sources.io.lines import read_lines
 
 
 def copy_without(path: Path, target: Path, dropped: Iterator[int], columns: Sequence[str] = ()) -> int:

@@ -11,9 +11,9 @@ from curation.demo.messages import message
 from curation.leaks import LeakReport, leak_check
 from curation.studies.compare import train_probe
 from curation.studies.results import StudyResult
-from sources.kev import read_records, write_records
+from sources.formats.kev import read_records, write_records
+from sources.io.output import whole_folder
 from sources.mix import open_mix, partition_files
-from sources.output import whole_folder
 from sources.own import Own
 from sources.progress import Progress, silent
 from sources.record import Record

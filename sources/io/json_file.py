@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple, NoReturn
 
 from sources.errors import CurateError
-from sources.files import open_bytes, unpacking
-from sources.lines import MAX_ROW_BYTES, TOO_DEEP, TOO_LONG, decode_text
+from sources.io.files import open_bytes, unpacking
+from sources.io.lines import MAX_ROW_BYTES, TOO_DEEP, TOO_LONG, decode_text
 
 _PIECE, _NOTE = 1 << 20, 200
 _SPACE = re.compile(r"[ \t\r\n]*")

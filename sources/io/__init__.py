@@ -1,0 +1,1 @@
+"""Files in and out: readers, atomic output, format versions and downloads."""
