@@ -8,10 +8,10 @@ from pathlib import Path
 from curation import defaults
 from curation.engines import open_engine
 from curation.leaks.clean import write_clean
-from curation.leaks.detect import is_compiled
 from curation.leaks.index import Reference
 from curation.leaks.items import read_items
 from curation.leaks.results import BenchmarkCount, LeakReport, Leaks, StockText
+from curation.leaks.scan.detect import is_compiled
 from curation.leaks.semantic import review
 from curation.leaks.sweep import Swept, sweep
 from sources.benchmarks import Benchmark, find_benchmarks

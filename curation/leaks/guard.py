@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from curation.leaks.detect import DETECTORS
 from curation.leaks.index import Reference
 from curation.leaks.items import read_items
-from curation.leaks.scan import scan_block
+from curation.leaks.scan.block import scan_block
+from curation.leaks.scan.detect import DETECTORS
 from sources.benchmarks import Benchmark
 from sources.io.output import sha256
 from sources.record import Record

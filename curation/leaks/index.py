@@ -2,35 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from curation.leaks.items import Item
-from curation.leaks.lookup import Lookup, build_lookup, find_all, tally
 from curation.leaks.parts import find_parts
-from curation.leaks.seeds import Seeds, build_seeds
-from curation.leaks.sketch import BANDS, PERMUTATIONS, part_keys
+from curation.leaks.scan.lookup import Lookup, build_lookup, find_all, tally
+from curation.leaks.scan.seeds import build_seeds
+from curation.leaks.scan.sketch import BANDS, PERMUTATIONS, part_keys
+from curation.leaks.scan.tables import RUN_WORDS, Index
 from curation.leaks.texts import Texts
 from curation.text.words import Words
 from sources.errors import CurateError
 
-RUN_WORDS = 8
 _CROWD = 4  # A band that more parts than this share picks out none of them.
-
-
-class Index(NamedTuple):
-    """Only arrays, and those read-only as Ray hands them over, so that one compiled scan serves everywhere."""
-
-    words: Words
-    weights: np.ndarray
-    parts: np.ndarray
-    seeds: Seeds
-    wholes: Lookup  # From the letters of a short part to the part.
-    bands: Lookup  # From a MinHash band to a part.
-    digests: np.ndarray  # Of each part's signature.
-    runs: Lookup  # From eight words to the position where they first occur.
-    longest: int
 
 
 @dataclass(frozen=True)

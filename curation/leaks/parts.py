@@ -5,27 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from curation.leaks.items import Item, Role
-from curation.leaks.lookup import tally
+from curation.leaks.scan.lookup import tally
+from curation.leaks.scan.tables import PART
 from curation.leaks.texts import Texts, distinct_texts
 from curation.leaks.weights import weigh
 from curation.text.jit import kernel
 from curation.text.words import ASKED, CAPITAL, LINE, NUMBER, PARAGRAPH, SOLO, STOP
-
-PART = np.dtype(
-    [
-        ("start", np.int64),  # In the benchmark's words.
-        ("end", np.int64),
-        ("text", np.int32),
-        ("item", np.int32),  # The first item that has the text.
-        ("mass", np.float32),  # The weight of its words, boilerplate aside.
-        ("full_mass", np.float32),
-        ("required", np.float32),  # The mass that makes a leak.
-        ("whole", np.bool_),  # Too slight to judge by a share: every word must be there.
-        ("other", np.bool_),  # Not the question or the state.
-        ("stock", np.bool_),  # Shared by many items, so reported apart.
-    ],
-    align=True,
-)
 
 LEAK_SHARE = 0.6
 _FEWEST_WORDS = 3

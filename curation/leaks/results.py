@@ -10,10 +10,10 @@ from typing import Literal, overload
 import msgspec
 import numpy as np
 
-from curation.leaks.detect import DETECTORS
 from curation.leaks.index import Reference
 from curation.leaks.passages import Passage, side_by_side
-from curation.leaks.scan import FINDING, Scanned
+from curation.leaks.scan.block import FINDING, Scanned
+from curation.leaks.scan.detect import DETECTORS
 
 _BATCH = 10_000
 

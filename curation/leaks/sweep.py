@@ -10,11 +10,11 @@ import numpy as np
 from curation.engines import Engine
 from curation.engines.local import LocalEngine
 from curation.leaks.blocks import Shard, blocks, shards
-from curation.leaks.extract import NO_FIELD
-from curation.leaks.index import Index
 from curation.leaks.items import no_such_field
 from curation.leaks.results import FileCount
-from curation.leaks.scan import Fault, Scanned, scan_block, scan_shard
+from curation.leaks.scan.block import Fault, Scanned, scan_block
+from curation.leaks.scan.extract import NO_FIELD
+from curation.leaks.scan.tables import Index
 from sources.errors import CurateError
 from sources.io.files import format_of, is_compressed
 from sources.io.lines import BLOCK_BYTES, decode_json
@@ -89,6 +89,18 @@ def _by_shard(
     results = engine.map(scan_shard, (shard for _, shard, _ in tasks), index, fields, ordered=True)
     for (file, shard, pieces), result in zip(tasks, results, strict=True):
         yield file, shard.path.stat().st_size / pieces, result
+
+
+def scan_shard(shard: Shard, index: Index, fields: Sequence[str]) -> Scanned:
+    total, seen = Scanned(), np.zeros(len(index.weights), bool)
+    for data in blocks(shard, fields):
+        result = scan_block(data, index, fields)
+        total.add(result)
+        seen[result.runs] = True
+        if total.fault:
+            break
+    total.runs = np.flatnonzero(seen).astype(np.int32)
+    return total
 
 
 def _explain(fault: Fault, where: str, fields: Sequence[str]) -> NoReturn:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from curation.leaks.items import Item, Role
-from curation.leaks.lookup import run_keys
+from curation.leaks.scan.lookup import run_keys
 from curation.text.words import ROW_END, Words, pack, split
 
 _PASSAGE_CHARACTERS, _OWN_CHARACTERS = 180, 12

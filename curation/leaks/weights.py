@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from curation.leaks.lookup import build_lookup, find_all
+from curation.leaks.scan.lookup import build_lookup, find_all
 from curation.text.words import BASE, NUMBER, SOLO, Words, word_hashes
 
 _FUNCTION_WORD, _EVERYDAY_WORD, _IDEOGRAPH, _SYLLABLE = 0.25, 0.6, 0.55, 0.3

@@ -3,8 +3,11 @@
 Loading a loop imports each module of numba that it drew on, so loops avoid array methods and strings.
 """
 
+import re
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +20,8 @@ signed: Any = np.int64
 unsigned: Any = np.uint64
 
 _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-_SOURCES = (
-    path.read_bytes() for name in ("text", "leaks") for path in sorted(Path(__file__).parents[1].glob(f"{name}/*.py"))
-)
-_VERSION = zlib.crc32(b"".join(source for source in _SOURCES if b"text.jit import" in source))
+_ROOT = Path(__file__).parents[2]
+_IMPORT = re.compile(rb"^from (curation[\w.]*) import (\w*)", re.MULTILINE)
 
 # Called only from compiled code. `inline` is for a few lines in a hot loop.
 helper = numba.njit(no_cpython_wrapper=True, **_OPTIONS)
@@ -34,13 +35,28 @@ class _QuickCache(FunctionCache):
 
 
 def kernel(function: Callable[..., Any]) -> Any:
-    """Called from Python, without the GIL, and cached on disk."""
+    """Called from Python, without the GIL, and cached on disk wherever numba can write."""
     # Numba would keep its cache though a helper in another file had changed. The name is part of its key.
-    function.__qualname__ += f"_{_VERSION:08x}"
+    function.__qualname__ += f"_{version(Path(function.__code__.co_filename)):08x}"
     compiled = numba.njit(nogil=True, **_OPTIONS)(function)
-    compiled._cache = _QuickCache(function)
+    with suppress(RuntimeError):  # No folder can be written, so every run compiles.
+        compiled._cache = _QuickCache(function)
     return compiled
 
 
 def is_cached(compiled: Any) -> bool:
-    return any(Path(compiled.stats.cache_path).glob(f"*.{compiled.py_func.__qualname__}-*.nbi"))
+    folder = compiled.stats.cache_path
+    return bool(folder) and any(Path(folder).glob(f"*.{compiled.py_func.__qualname__}-*.nbi"))
+
+
+@cache
+def version(path: Path) -> int:
+    """A checksum of a module, and of every module of `curation` that it imports from, however indirectly."""
+    source = path.read_bytes()
+    imported = (_file_of(package.decode(), name.decode()) for package, name in _IMPORT.findall(source))
+    return zlib.crc32(source + b"".join(version(file).to_bytes(4) for file in imported if file))
+
+
+def _file_of(package: str, name: str) -> Path | None:
+    place = _ROOT.joinpath(*package.split("."))
+    return next(filter(Path.is_file, (place.with_suffix(".py"), place / f"{name}.py")), None)

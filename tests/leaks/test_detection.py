@@ -7,11 +7,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from curation.leaks import Guard, seeds
-from curation.leaks.bands import QUEUE_ROOM
-from curation.leaks.scan import EVERY_PASSAGE
+from curation.leaks import Guard
+from curation.leaks.scan import seeds
+from curation.leaks.scan.bands import QUEUE_ROOM
+from curation.leaks.scan.block import EVERY_PASSAGE
 from sources.benchmarks import find_benchmarks
 from sources.errors import CurateError
+from sources.record import Record
 from tests.leaks.texts import HOST, INSTRUCTION, ITEM, OTHER, found
 from tests.records import prose, record
 
@@ -175,15 +177,15 @@ def test_items_too_short_are_named_and_a_benchmark_of_only_those_is_refused(chec
         check([HOST], ["Why not?", ""])
 
 
-def test_of_a_decision_only_what_a_model_sees_is_read(check):
+def test_all_of_a_decision_is_read(check):
     rows = [
         record(HOST, note=ITEM),
         record({"ticket": {"body": ITEM}}),
         record(HOST, instructions=ITEM),
         record(HOST, options=("a", ITEM)),
     ]
-    plain = {"state": "Texas", "_meta": ITEM}
-    assert [row for row, _ in found(check([*(row.to_json() for row in rows), plain], BENCH))] == [2, 3, 4, 5]
+    lines = [*(row.to_json() for row in rows), record(HOST).to_json() | {"context": ITEM}]
+    assert [row for row, _ in found(check(lines, BENCH))] == [1, 2, 3, 4, 5]
 
 
 def test_a_benchmarks_provenance_is_not_looked_for_but_its_structured_state_is(check):
@@ -238,4 +240,5 @@ def test_the_guard_agrees_with_the_check_whatever_the_neighbouring_rows(check, j
         assert found(check([each.to_json() for each in records], BENCH)) == alone
 
     agrees()
-    assert guard.check([record(HOST), record(ITEM)]) == [None, "ferry"]
+    extra = Record.from_json(record(HOST).to_json() | {"context": ITEM})
+    assert guard.check([record(HOST), record(ITEM), extra]) == [None, "ferry", "ferry"]

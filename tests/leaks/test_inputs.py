@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from curation.leaks import blocks, leak_check
-from curation.leaks.extract import BROKEN, SOUND, extract
+from curation.leaks.scan.extract import BROKEN, SOUND, extract
 from curation.text.words import FIELD_END, ROW_END
 from sources.errors import CurateError
 from sources.io.files import create

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from curation.leaks.lookup import (
+from curation.leaks.scan.lookup import (
     AHEAD,
     Lookup,
     build_lookup,

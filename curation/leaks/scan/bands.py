@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from curation.leaks.lookup import Lookup, may_hold, prefetch_bucket, prefetch_entries, prefetch_filter
-from curation.leaks.sketch import BANDS, PERMUTATIONS, band_key
+from curation.leaks.scan.lookup import Lookup, may_hold, prefetch_bucket, prefetch_entries, prefetch_filter
+from curation.leaks.scan.sketch import BANDS, PERMUTATIONS, band_key
 from curation.text.jit import inline, signed
 from curation.text.vectors import lowest_bit
 

@@ -1,4 +1,4 @@
-"""Scan one block, or one shard. Threads and Ray workers both run these, and their results add up in order."""
+"""Scan one block. Threads and Ray workers both run this, and its results add up in order."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from curation.leaks.blocks import Shard, blocks
-from curation.leaks.detect import detect
-from curation.leaks.extract import SOUND, extract
-from curation.leaks.index import Index
+from curation.leaks.scan.detect import detect
+from curation.leaks.scan.extract import SOUND, extract
+from curation.leaks.scan.tables import Index
 from curation.text.words import FIELD_END, Words, split
 
 FINDING = np.dtype([("row", np.int64), ("part", np.int32), ("score", np.float32), ("detector", np.uint8)])
@@ -80,18 +79,6 @@ def scan_block(data: bytes, index: Index, fields: Sequence[str] = ()) -> Scanned
         result.found, result.findings = len(matches), [matches[list(FINDING.names or ())].astype(FINDING)]
         result.passages = _passages(matches, index, read.text, words, offsets)
     return result
-
-
-def scan_shard(shard: Shard, index: Index, fields: Sequence[str]) -> Scanned:
-    total, seen = Scanned(), np.zeros(len(index.weights), bool)
-    for data in blocks(shard, fields):
-        result = scan_block(data, index, fields)
-        total.add(result)
-        seen[result.runs] = True
-        if total.fault:
-            break
-    total.runs = np.flatnonzero(seen).astype(np.int32)
-    return total
 
 
 def _passages(

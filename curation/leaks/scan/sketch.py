@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numba.extending import overload
 
-from curation.leaks.lookup import ROLL
+from curation.leaks.scan.lookup import ROLL
 from curation.text.jit import inline, kernel, signed, unsigned
 from curation.text.minhash import EMPTY, permutations, update
 from curation.text.vectors import lowest_bit

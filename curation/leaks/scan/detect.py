@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from curation.leaks.align import Scratch, is_promising, make_scratch, match_bag, match_share, match_whole
-from curation.leaks.bands import QUEUE_ROOM, Queue, enqueue, make_queue, sift_queue
-from curation.leaks.index import RUN_WORDS, Index
-from curation.leaks.lookup import (
+from curation.leaks.scan.align import Scratch, is_promising, make_scratch, match_bag, match_share, match_whole
+from curation.leaks.scan.bands import QUEUE_ROOM, Queue, enqueue, make_queue, sift_queue
+from curation.leaks.scan.lookup import (
     AHEAD,
     Lookup,
     bucket,
@@ -18,8 +17,9 @@ from curation.leaks.lookup import (
     run_key,
     sift,
 )
-from curation.leaks.seeds import SEED_WORDS, is_supported, look_ahead, source
-from curation.leaks.sketch import PERMUTATIONS, is_alike, letters_key, sign
+from curation.leaks.scan.seeds import SEED_WORDS, is_supported, look_ahead, source
+from curation.leaks.scan.sketch import PERMUTATIONS, is_alike, letters_key, sign
+from curation.leaks.scan.tables import RUN_WORDS, Index
 from curation.text.jit import helper, inline, is_cached, kernel, signed, unsigned
 from curation.text.minhash import EMPTY
 from curation.text.vectors import lowest_bit, prefetch

@@ -16,31 +16,29 @@ from sources.io.lines import MAX_DEPTH
 
 SOUND, BROKEN, NO_FIELD = range(3)
 
-_QUOTE, _BACKSLASH, _COMMA, _COLON, _DOT, _MINUS, _PLUS, _ZERO, _NEWLINE, _E, _N, _U = b'"\\,:.-+0\nenu'
-_OBJECT, _ARRAY = b"{["  # What closes each is two bytes on.
+_QUOTE, _BACKSLASH, _COMMA, _COLON, _DOT, _MINUS, _PLUS, _ZERO, _NINE, _E, _N, _U = b'"\\,:.-+09enu'
+_SPACE, _TAB, _RETURN, _NEWLINE, _LAST_ASCII = b" \t\r\n\x7f"
+_OBJECT, _ARRAY = b"{["
+_TO_CLOSER = 2  # From either opening bracket to its closing one.
+_LOWER_CASE = 0x20  # The bit that makes an ASCII letter small.
 _ESCAPED = np.frombuffer(
     bytes(dict(zip(b'"\\/bfnrt', b'"\\/  \n\r\t', strict=True)).get(byte, 0) for byte in range(256)), np.uint8
 )
-_ORDINARY = np.array([32 <= byte < 128 and byte not in b'"\\' for byte in range(256)])
+_ORDINARY = np.array([_SPACE <= byte <= _LAST_ASCII and byte not in b'"\\' for byte in range(256)])
+_LITERAL_BYTES = 12  # Each is padded with spaces to this.
 _LITERALS = np.frombuffer(
-    b"".join(word.ljust(9) for word in (b"true", b"false", b"null", b"NaN", b"Infinity")), np.uint8
+    b"".join(word.ljust(_LITERAL_BYTES) for word in b"true false null NaN Infinity -Infinity".split()), np.uint8
 )
-_HASH_MASK = (1 << 48) - 1
-# What a row turned out to have.
-_HAS_TEXT, _HAS_FIELD, _HAS_STATE, _HAS_INSTRUCTIONS = 1, 2, 4, 8
-_DECISION = _HAS_STATE | _HAS_INSTRUCTIONS
+_HASH_BASE, _HASH_MASK = 131, (1 << 48) - 1
+_BRACKET, _PATH, _KEPT = range(3)  # What the stack holds for each open container.
+_HAS_TEXT, _HAS_FIELD = 1, 2  # What a row turned out to have.
 
 
 def _path_hash(path: str) -> int:
     hashed = 0
     for byte in b"." + path.encode():
-        hashed = (hashed * 131 + (byte | 32)) & _HASH_MASK
+        hashed = (hashed * _HASH_BASE + (byte | _LOWER_CASE)) & _HASH_MASK
     return hashed
-
-
-_STATE, _QUESTIONS, _QUESTION, _INSTRUCTIONS, _CRITERIA = map(
-    _path_hash, ("state", "questions", "question", "instructions", "criteria")
-)
 
 
 class Extracted(NamedTuple):
@@ -54,7 +52,7 @@ class Extracted(NamedTuple):
 
 
 def extract(data: bytes, fields: Sequence[str] = ()) -> Extracted:
-    """`data` ends in a newline. With no `fields`, all of a row is read, but of a decision only what a model sees."""
+    """`data` ends in a newline. With no `fields`, all of a row is read."""
     text = np.empty(len(data) * 3 // 2 + 2 * WINDOW, np.uint8)
     wanted, seen = np.array([_path_hash(field) for field in fields], np.int64), np.zeros(len(fields), bool)
     stack = np.empty((MAX_DEPTH + 1, 3), np.int64)
@@ -64,7 +62,7 @@ def extract(data: bytes, fields: Sequence[str] = ()) -> Extracted:
 
 @inline
 def _skip_space(data: np.ndarray, at: int) -> int:
-    while data[at] == 32 or data[at] == 9 or data[at] == 13:
+    while data[at] == _SPACE or data[at] == _TAB or data[at] == _RETURN:
         at += 1
     return at
 
@@ -73,24 +71,24 @@ def _skip_space(data: np.ndarray, at: int) -> int:
 def _skip_digits(data: np.ndarray, at: int) -> int:
     """Past one digit or more, or -1."""
     start = at
-    while 48 <= data[at] <= 57:
+    while _ZERO <= data[at] <= _NINE:
         at += 1
     return at if at > start else -1
 
 
 @helper
 def _scalar_end(data: np.ndarray, at: int) -> int:
-    at += data[at] == _MINUS
-    for literal in range(0, len(_LITERALS), 9):
+    for literal in range(0, len(_LITERALS), _LITERAL_BYTES):
         length = 0
-        while data[at + length] == _LITERALS[literal + length] != 32:
+        while data[at + length] == _LITERALS[literal + length] != _SPACE:
             length += 1
-        if _LITERALS[literal + length] == 32 and (literal == 36 or data[at - 1] != _MINUS):
+        if _LITERALS[literal + length] == _SPACE:
             return at + length
+    at += data[at] == _MINUS
     at = at + 1 if data[at] == _ZERO else _skip_digits(data, at)
     if at > 0 and data[at] == _DOT:
         at = _skip_digits(data, at + 1)
-    if at > 0 and data[at] | 32 == _E:
+    if at > 0 and data[at] | _LOWER_CASE == _E:
         at = _skip_digits(data, at + 1 + ((data[at + 1] == _MINUS) | (data[at + 1] == _PLUS)))
     return at
 
@@ -118,7 +116,7 @@ def _string(data: np.ndarray, at: int, text: np.ndarray, size: int) -> tuple[int
         while at + WINDOW < len(data):
             copy_window(data, at, text, size)
             marks = between(data, at, _QUOTE, _QUOTE) | between(data, at, _BACKSLASH, _BACKSLASH)
-            length = lowest_bit(marks | ~between(data, at, 32, 127))
+            length = lowest_bit(marks | ~between(data, at, _SPACE, _LAST_ASCII))
             at, size = at + length, size + length
             if length < WINDOW:
                 break
@@ -142,7 +140,7 @@ def _string(data: np.ndarray, at: int, text: np.ndarray, size: int) -> tuple[int
             text[size] = _ESCAPED[data[at + 1]]
             at, size = at + 2, size + 1
         else:
-            length = _utf8_size(data, at) if byte >= 0x80 else 0
+            length = _utf8_size(data, at) if byte > _LAST_ASCII else 0
             if not length:
                 return -1, size
             for _ in range(length):
@@ -151,46 +149,31 @@ def _string(data: np.ndarray, at: int, text: np.ndarray, size: int) -> tuple[int
 
 
 @inline
-def _hash_key(text: np.ndarray, start: int, end: int, parent: int) -> tuple[int, int, bool]:
-    """The hashes of a key and of its path, and whether it reads as text rather than as a name."""
-    name, path, is_text = signed(_DOT), (parent * 131 + _DOT) & _HASH_MASK, False
+def _hash_key(text: np.ndarray, start: int, end: int, parent: int) -> tuple[int, bool]:
+    """The hash of a key's path, and whether the key reads as text rather than as a name."""
+    path, is_text = (parent * _HASH_BASE + _DOT) & _HASH_MASK, False
     for at in range(start, end):
-        name = (name * 131 + (text[at] | 32)) & _HASH_MASK
-        path = (path * 131 + (text[at] | 32)) & _HASH_MASK
-        is_text |= text[at] == 32 or text[at] >= 0x80
-    return name, path, is_text
+        path = (path * _HASH_BASE + (text[at] | _LOWER_CASE)) & _HASH_MASK
+        is_text |= text[at] == _SPACE or text[at] > _LAST_ASCII
+    return path, is_text
 
 
 @inline
 def _row(
-    data: np.ndarray,
-    at: int,
-    wanted: np.ndarray,
-    seen: np.ndarray,
-    stack: np.ndarray,
-    text: np.ndarray,
-    size: int,
-    as_decision: bool,
+    data: np.ndarray, at: int, wanted: np.ndarray, seen: np.ndarray, stack: np.ndarray, text: np.ndarray, size: int
 ) -> tuple[int, int, int]:
-    """Read one value. `stack` holds for each open container its bracket, its path, and whether it is kept."""
-    depth = path = has = question_depth = 0
+    """Read one value. Returns the new positions, the first -1 on a fault, and what the row has."""
+    depth = path = has = signed(0)
     keep = len(wanted) == 0
     while True:
         if depth:
-            path, keep = stack[depth, 1], stack[depth, 2] > 0
-        if depth and stack[depth, 0] == _OBJECT:
+            path, keep = stack[depth, _PATH], stack[depth, _KEPT] > 0
+        if depth and stack[depth, _BRACKET] == _OBJECT:
             at, end = _string(data, at, text, size) if data[at] == _QUOTE else (-1, size)
             if at < 0 or data[_skip_space(data, at)] != _COLON:
                 return -1, size, has
             at = _skip_space(data, _skip_space(data, at) + 1)
-            name, path, is_text = _hash_key(text, size, end, path)
-            if depth == 1:
-                question_depth = 3 if name == _QUESTIONS else 2 if name == _QUESTION else 0
-                has |= _HAS_STATE * (name == _STATE)
-                keep &= not as_decision or name == _STATE or question_depth > 0
-            elif depth == question_depth:
-                has |= _HAS_INSTRUCTIONS * (name == _INSTRUCTIONS)
-                keep &= not as_decision or name in (_INSTRUCTIONS, _CRITERIA)
+            path, is_text = _hash_key(text, size, end, path)
             if keep and (depth > 1 or is_text):
                 text[end], size = FIELD_END, end + 1
             for field in range(len(wanted)):
@@ -198,12 +181,12 @@ def _row(
                     keep, seen[field], has = True, True, has | _HAS_FIELD
 
         opener, end = data[at], size
-        if opener in (_OBJECT, _ARRAY):
-            if depth == MAX_DEPTH:
+        if opener == _OBJECT or opener == _ARRAY:  # noqa: SIM109
+            if depth + 1 == len(stack):
                 return -1, size, has
             depth, at = depth + 1, _skip_space(data, at + 1)
-            stack[depth, 0], stack[depth, 1], stack[depth, 2] = opener, path, keep
-            if data[at] != opener + 2:
+            stack[depth, _BRACKET], stack[depth, _PATH], stack[depth, _KEPT] = opener, path, keep
+            if data[at] != opener + _TO_CLOSER:
                 continue
         elif opener == _QUOTE:
             at, end = _string(data, at, text, size)
@@ -218,7 +201,7 @@ def _row(
             text[end], size = FIELD_END, end + 1
 
         at = _skip_space(data, at)
-        while depth and data[at] == stack[depth, 0] + 2:
+        while depth and data[at] == stack[depth, _BRACKET] + _TO_CLOSER:
             depth, at = depth - 1, _skip_space(data, at + 1)
         if data[at] != (_COMMA if depth else _NEWLINE):
             return -1, size, has
@@ -232,16 +215,12 @@ def _extract(
     data: np.ndarray, wanted: np.ndarray, seen: np.ndarray, stack: np.ndarray, text: np.ndarray
 ) -> tuple[int, int, int, int, int, int]:
     at = size = rows = lines = textless = signed(0)
-    as_decision = len(data) < 0  # Guessed from the row before. A wrong guess has the row read again.
     while at < len(data):
         end = _skip_space(data, at)
         if data[end] != _NEWLINE:
-            end, grown, has = _row(data, end, wanted, seen, stack, text, size, as_decision)
+            end, grown, has = _row(data, end, wanted, seen, stack, text, size)
             if end < 0 or (len(wanted) and not has & _HAS_FIELD):
                 return size, rows, lines, textless, BROKEN if end < 0 else NO_FIELD, at
-            if not len(wanted) and as_decision != (has & _DECISION == _DECISION):
-                as_decision = not as_decision
-                continue
             text[grown], size = ROW_END, grown + 1
             rows += 1
             textless += not has & _HAS_TEXT
