@@ -1,5 +1,6 @@
 """Fill a data folder, to carry to a machine with no network."""
 
+import gzip
 import os
 import shutil
 from collections.abc import Callable, Sequence
@@ -14,6 +15,7 @@ from sources.io.output import whole_file
 from sources.progress import Progress, silent
 from sources.public import DATASETS
 from sources.public.hub import in_data_folder, split_file
+from sources.transfer.pins import REPOSITORIES
 
 
 @dataclass(frozen=True)
@@ -24,9 +26,16 @@ class Fetched:
 
 
 def fetch(
-    families: Sequence[str] = (), data_dir: Path | str | None = None, jevbench: bool = True, progress: Progress = silent
+    families: Sequence[str] = (),
+    data_dir: Path | str | None = None,
+    jevbench: bool = True,
+    progress: Progress = silent,
+    transfer: bool | None = None,
 ) -> Fetched:
-    """Download JevBench and the public families named, or all ten."""
+    """Download JevBench, the transfer tasks, and the public families named, or all ten.
+
+    Unless `transfer` says otherwise, the transfer tasks come along only when no family is named.
+    """
     folder = Path(data_dir or os.environ.get("CURATE_DATA_DIR") or defaults.DATA)
     wanted: dict[Path, Callable[[], Path]] = {}
     for name in map(canonical_name, families or DATASETS):
@@ -36,10 +45,16 @@ def fetch(
             }
     if jevbench:
         wanted |= {folder / JEVBENCH / name: partial(download_jevbench, name) for name in JEVBENCH_FILES}
+    if transfer or (transfer is None and not families):
+        for upstream in REPOSITORIES:
+            wanted |= {folder / upstream.in_data_folder(f): partial(upstream.download, f) for f in upstream.files}
     missing = [file for file in wanted if not file.exists()]
     for done, file in enumerate(missing):
         progress("Fetching", done, len(missing))
         cached = wanted[file]()
         with whole_file(file) as copy:
-            shutil.copyfile(cached, copy)
+            if file.suffix == ".gz":
+                copy.write_bytes(gzip.compress(cached.read_bytes(), mtime=0))
+            else:
+                shutil.copyfile(cached, copy)
     return Fetched(folder, missing, [file for file in wanted if file not in missing])

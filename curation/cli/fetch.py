@@ -14,14 +14,17 @@ def command(
         typer.Option(metavar="DIR", help="The folder to fill. Default: $CURATE_DATA_DIR, else curated/data."),
     ] = None,
     jevbench: Annotated[bool, typer.Option(help="Fetch JevBench's public items too.")] = True,
+    transfer: Annotated[
+        bool | None, typer.Option(help="Fetch the nine transfer tasks too. Default: yes, unless families are named.")
+    ] = None,
     json: Json = False,
 ) -> None:
-    """Download the public datasets and JevBench, for a machine with no network."""
+    """Download the public datasets, JevBench and the transfer tasks, for a machine with no network."""
     from curation.build.fetch import fetch
     from curation.build.recipe import listed
 
     with progress() as report:
-        result = fetch(listed(families), data_dir, jevbench, report)
+        result = fetch(listed(families), data_dir, jevbench, report, transfer)
     if json:
         print_json(result)
     else:

@@ -1,0 +1,23 @@
+"""Downloads that are pinned by hash, and kept in the cache."""
+
+from pathlib import Path
+
+from sources.errors import CurateError
+from sources.io.offline import PATIENCE, WAYS_OUT, cache_folder
+
+
+def download_pinned(url: str, sha256: str, name: str) -> Path:
+    """The file at `url`, downloaded unless the cache holds it under the relative path `name`."""
+    import pooch
+
+    pooch.get_logger().setLevel("WARNING")
+    file = cache_folder() / name
+    try:
+        return Path(
+            pooch.retrieve(url, sha256, file.name, file.parent, downloader=pooch.HTTPDownloader(timeout=PATIENCE))
+        )
+    except ValueError:
+        fault = "it does not have the pinned hash"
+    except OSError as error:
+        fault = type(error).__name__ if error.strerror is None else error.strerror
+    raise CurateError(f"{url} did not download ({fault}). {WAYS_OUT}")
