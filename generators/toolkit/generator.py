@@ -1,12 +1,11 @@
 """The part of a generated family that is written once: seeding, partitions, pairing, labelling and checking."""
 
 import inspect
-from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
 from datetime import datetime, time
 from fractions import Fraction
 from functools import cached_property
-from itertools import count
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -14,6 +13,7 @@ import msgspec
 
 from generators.toolkit.dice import Dice
 from generators.toolkit.layouts import LAYOUTS
+from generators.toolkit.levels import Level, Levelled
 from generators.toolkit.pen import Pen
 from generators.toolkit.vocabulary import Words, read_vocabulary
 from sources.errors import CurateError
@@ -26,7 +26,6 @@ F = TypeVar("F", bound=msgspec.Struct)
 Answer = bool | str | int | Mapping[Any, Fraction]
 
 AXES = ("domain", "layout", "structure")
-LEVELS = (1, 2, 3)
 _ATTEMPTS = 200
 
 
@@ -54,7 +53,7 @@ class Scene(Dice):
         return datetime.combine(self.day(), clock, self.zone())
 
 
-class Generator(ABC, Generic[F]):
+class Generator(Levelled, Generic[F]):
     """A family: facts, a solver and renderings. Its vocabulary is the TOML file named like its module."""
 
     name: str
@@ -65,11 +64,16 @@ class Generator(ABC, Generic[F]):
     facts: type[F]
     filler: Sequence[str]  # The fields of the facts that show in the text and never bear on an answer.
     group_size = 2
+    levels: Mapping[int, Level] = {1: Level(), 2: Level(), 3: Level()}
+    shift = 0  # What a ladder adds to the numbers of these levels.
 
     structures: Sequence[str]
     held_out_structures: Sequence[str]
     layouts: Sequence[str] = tuple(layout for layout in LAYOUTS if layout != "email")
     held_out_layouts: Sequence[str] = ("email",)
+    registers: Sequence[str] = ()
+    # What is new in the groups of development and test, which take these in turn.
+    novelties: Sequence[Sequence[str]] = ((), ("domain",), ("layout",), ("structure",))
 
     @abstractmethod
     def draw(self, scene: Scene) -> Sequence[F]:
@@ -92,38 +96,42 @@ class Generator(ABC, Generic[F]):
         return read_vocabulary(Path(inspect.getfile(type(self))).with_suffix(".toml"))
 
     @cached_property
+    def domains(self) -> Mapping[str, Words]:
+        """The subjects by name. Override it to take them from a vocabulary that several families share."""
+        return self.words["domains"]
+
+    def is_held_out(self, name: str, domain: Words) -> bool:
+        return bool(domain.get("held_out"))
+
+    @cached_property
     def trained(self) -> dict[str, Sequence[str]]:
         """The domains, layouts and structures that every partition draws on."""
-        domains = [name for name, domain in self.words["domains"].items() if not domain.get("held_out")]
+        domains = [name for name, domain in self.domains.items() if not self.is_held_out(name, domain)]
         return {"domain": domains, "layout": self.layouts, "structure": self.structures}
 
     @cached_property
     def held_out(self) -> dict[str, Sequence[str]]:
         """Those that only development and test draw on."""
-        domains = [name for name, domain in self.words["domains"].items() if domain.get("held_out")]
+        domains = [name for name, domain in self.domains.items() if self.is_held_out(name, domain)]
         return {"domain": domains, "layout": self.held_out_layouts, "structure": self.held_out_structures}
 
-    def groups(self, partition: Partition, seed: int) -> Iterator[list[Record]]:
-        return (self.group(partition, seed, index) for index in count())
-
     def group(self, partition: Partition, seed: int, index: int) -> list[Record]:
-        """One group of the stream, which depends on no other."""
         group_id = f"{self.name}/{partition}/{seed}/{index}"
-        # Development and test take turns: a group like those of train, then one that is new along each axis.
-        novel = (None, *AXES)[index % 4] if partition in ("development", "test") else None
-        novel = novel if novel and self.held_out[novel] else None
-        meta: dict[str, Any] = {"source": self.name, "group_id": group_id, "held_out": novel}
-        for axis in AXES:
-            names = (self.held_out if axis == novel else self.trained)[axis]
-            meta[axis] = names[stable_hash(group_id, axis) % len(names)]
-        meta["level"] = LEVELS[index % len(LEVELS)]
-        domain = self.words["domains"][meta["domain"]]
-        scene = Scene(stable_hash(group_id, "facts"), self.words, domain, meta["structure"], meta["level"])
+        return self.make(partition, group_id, self.level_of(index) + self.shift, index // len(self.levels))
+
+    def make(self, partition: Partition, group_id: str, level: int, turn: int) -> list[Record]:
+        """The group with this id, which is the `turn`-th of its level."""
+        meta = self._setting(partition, group_id, turn) | {"level": level}
+        domain, own_level = self.domains[meta["domain"]], level - self.shift
+        scene = Scene(stable_hash(group_id, "facts"), self.words, domain, meta["structure"], own_level)
         for _ in range(_ATTEMPTS):
             try:
+                drawn = self.draw(scene)
+                if not self.levels[own_level].twins:
+                    return [self.record(scene.pick(drawn), meta | {"id": f"{group_id}/0"})]
                 records = [
                     self.record(facts, meta | {"id": f"{group_id}/{at}", "pair_id": f"{group_id}/pair{at // 2}"})
-                    for at, facts in enumerate(self.draw(scene))
+                    for at, facts in enumerate(drawn)
                 ]
             except Redraw:
                 continue
@@ -133,12 +141,25 @@ class Generator(ABC, Generic[F]):
 
     def record(self, facts: F, meta: dict[str, Any]) -> Record:
         """Write and label one record. Its `_meta` holds all that is needed to do so again."""
-        domain = self.words["domains"][meta["domain"]]
-        pen = Pen(stable_hash(meta["group_id"], "words"), self.words, domain, meta["layout"], meta["level"])
+        seed, domain = stable_hash(meta["group_id"], "words"), self.domains[meta["domain"]]
+        pen = Pen(seed, self.words, domain, meta["layout"], meta["level"] - self.shift, meta.get("register", "plain"))
+        if any("wording" in axes for axes in self.novelties):
+            pen.wordings = "held out" if "wording" in (meta["held_out"] or "") else "trained"
         state, questions = self.write(facts, pen)
         answers = self.solve(facts)
         labelled = {name: _labelled(q, answers[name], meta["group_id"] + name) for name, q in questions.items()}
         return Record(state, labelled, meta | {"facts": msgspec.to_builtins(facts)})
+
+    def _setting(self, partition: Partition, group_id: str, turn: int) -> dict[str, Any]:
+        axes = self.novelties[turn % len(self.novelties)] if partition in ("development", "test") else ()
+        novel = [axis for axis in axes if axis == "wording" or self.held_out[axis]]
+        meta: dict[str, Any] = {"source": self.name, "group_id": group_id, "held_out": " and ".join(novel) or None}
+        for axis in AXES:
+            names = (self.held_out if axis in novel else self.trained)[axis]
+            meta[axis] = names[stable_hash(group_id, axis) % len(names)]
+        if self.registers:
+            meta["register"] = self.registers[stable_hash(group_id, "register") % len(self.registers)]
+        return meta
 
     def _check(self, records: list[Record], group_id: str) -> None:
         if len(records) != self.group_size:

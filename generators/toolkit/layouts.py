@@ -139,7 +139,7 @@ def _json(pen: Pen, title: str, blocks: Sequence[Block]) -> dict[str, Any]:
 def _running(pen: Pen, block: Block) -> str:
     if isinstance(block, Fields):
         turn = pen.random()
-        return " ".join([capital(pen.say(_wording(field, turn), value=field.value)) for field in block.fields])
+        return " ".join([capital(pen.say(_wording(pen, field, turn), value=field.value)) for field in block.fields])
     if isinstance(block, Rows):
         return " ".join([capital(pen.say(block.wording, **row)) for row in block.rows])
     if isinstance(block, Messages):
@@ -150,11 +150,12 @@ def _running(pen: Pen, block: Block) -> str:
     return " ".join([f"{block.lead} {points}.", *block.sentences])
 
 
-def _wording(field: Field, turn: float) -> str:
+def _wording(pen: Pen, field: Field, turn: float) -> str:
     """Chosen by label and not in sequence, so that a twin that lacks one field words the others alike."""
     if isinstance(field.wording, str):
         return field.wording
-    return field.wording[stable_hash(turn, field.label) % len(field.wording)]
+    usable = pen.usable(field.wording)
+    return usable[stable_hash(turn, field.label) % len(usable)]
 
 
 def _bulleted(block: Block, bullet: str) -> str:

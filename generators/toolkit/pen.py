@@ -1,18 +1,25 @@
 """Turns facts into words, in one house style for the length of a document."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from copy import copy
 from datetime import date, datetime, timedelta
 from functools import lru_cache
 from random import Random
-from typing import Any
+from typing import Any, Literal, TypeVar
 
 from generators.toolkit.dice import Dice
 from generators.toolkit.grammar import articles, capital, count
+from generators.toolkit.registers import voiced
 from generators.toolkit.vocabulary import Words, common
+from sources.record import Noul
 
-Wording = str | Sequence[str]
+T = TypeVar("T")
+
+# One template, several to pick from, or several for each register, of which "plain" serves for any that is left out.
+Wording = str | Sequence[str] | Mapping[str, Sequence[str]]
+
+_HELD_OUT_EVERY = 4
 
 _ALTERNATIVES = re.compile(r"\[([^\[\]]*\|[^\[\]]*)\]")
 _DATE_STYLES = ("{d} {month} {y}", "{month} {d}, {y}", "{y}-{m:02}-{d:02}", "{d} {month:.3} {y}")
@@ -28,8 +35,12 @@ class Pen(Dice):
     A slot is looked up in the call, then in `slots`, which starts as the domain's vocabulary.
     """
 
-    def __init__(self, seed: int, words: Words, domain: Words, layout: str, level: int) -> None:
+    def __init__(
+        self, seed: int, words: Words, domain: Words, layout: str, level: int, register: str = "plain"
+    ) -> None:
         super().__init__(seed)
+        self.register, self._seed = register, seed
+        self.wordings: Literal["all", "trained", "held out"] = "all"
         self.words, self.domain, self.layout, self.level = words, domain, layout, level
         self.slots: dict[str, Any] = dict(domain)
         self._date_style = self.pick(_DATE_STYLES)
@@ -42,10 +53,24 @@ class Pen(Dice):
         other.random = Random(self.between(0, 2**48)).random
         return other
 
+    def usable(self, wordings: Sequence[T] | Mapping[str, Sequence[T]]) -> Sequence[T]:
+        """The wordings that this record may use. The fourth of a list is held out, and the eighth, and so on."""
+        if isinstance(wordings, Mapping):
+            wordings = wordings.get(self.register) or wordings["plain"]
+        if self.wordings == "all" or len(wordings) < _HELD_OUT_EVERY:
+            return wordings
+        if self.wordings == "held out":
+            return wordings[_HELD_OUT_EVERY - 1 :: _HELD_OUT_EVERY]
+        return [wording for at, wording in enumerate(wordings, 1) if at % _HELD_OUT_EVERY]
+
+    def wording(self, wordings: Sequence[T] | Mapping[str, Sequence[T]]) -> T:
+        """One usable wording of any type, such as a table of templates that belong together."""
+        return self.pick(self.usable(wordings))
+
     def say(self, wording: Wording, /, **slots: Any) -> str:
         """Fill a template, or one of several."""
         random = self.random
-        text = wording if isinstance(wording, str) else wording[int(random() * len(wording))]
+        text = wording if isinstance(wording, str) else self.wording(wording)
         if "|" in text:
             text = "".join([p if isinstance(p, str) else p[int(random() * len(p))] for p in _parts(text)])
         if "{" in text:
@@ -53,6 +78,19 @@ class Pen(Dice):
             filling.standing = self.slots
             text = text.format_map(filling)
         return articles(text) if "/an " in text else text
+
+    def voice(self, text: str) -> str:
+        """The text in the record's register: with contractions or without, short of articles, or with slips."""
+        return voiced(text, self.register, self._seed)
+
+    def passage(self, *sentences: str) -> str:
+        """The sentences that are not empty, each with a capital, as one paragraph in the record's register."""
+        return self.voice(" ".join([capital(sentence) for sentence in sentences if sentence]))
+
+    def yes_no(self, ask: Wording, yes: Wording, no: Wording, /, **slots: Any) -> Noul:
+        """A yes-or-no question. Half of them describe their two options."""
+        instructions, true, false = (capital(self.say(wording, **slots)) for wording in (ask, yes, no))
+        return Noul(instructions=instructions, criteria={"false": false, "true": true} if self.chance() else None)
 
     def weekday(self, day: date) -> str:
         return common()["weekdays"][day.weekday()]

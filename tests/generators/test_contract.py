@@ -16,11 +16,21 @@ import pytest
 from generators.registry import families
 from generators.samples import sample
 from generators.shortcuts import shortcuts
-from generators.toolkit import Generator
+from generators.toolkit import Generator, Ladder, Short
 from sources.family import PARTITIONS
 from sources.record import Record, as_text
 
-FAMILIES = {name: family for name, family in families().items() if isinstance(family, Generator)}
+
+def generators():
+    """Each generator by its family's name. Those of a ladder also carry the level at which they start."""
+    for name, family in families().items():
+        if isinstance(family, Ladder):
+            yield from ((f"{name}-{min(each.levels) + each.shift}", each) for each in family.generators)
+        elif isinstance(family, Generator):
+            yield name, family
+
+
+FAMILIES = dict(generators())
 AXES = ("domain", "layout", "structure")
 
 pytestmark = pytest.mark.parametrize("name", FAMILIES)
@@ -28,7 +38,15 @@ pytestmark = pytest.mark.parametrize("name", FAMILIES)
 
 @cache
 def groups(name, partition="train"):
-    return sample(FAMILIES[name], 600 if partition == "train" else 120, partition)
+    return [FAMILIES[name].group(partition, 0, index) for index in range(600 if partition == "train" else 120)]
+
+
+def is_short(name):
+    return isinstance(FAMILIES[name], Short)
+
+
+def pairs(name, size):
+    return [pair for group in some_groups(name, size) for pair in zip(group[::2], group[1::2], strict=False)]
 
 
 def records(name, partition="train"):
@@ -74,7 +92,8 @@ def digests(hash_seed):
 
 
 def test_the_bytes_do_not_depend_on_the_hash_seed(name):
-    lines = b"".join(record.to_line() for group in groups(name, "development")[:24] for record in group)
+    name = FAMILIES[name].name
+    lines = b"".join(record.to_line() for group in sample(families()[name], 24, "development") for record in group)
     assert digests("1")[name] == digests("2")[name] == hashlib.sha256(lines).hexdigest()
 
 
@@ -83,12 +102,12 @@ def test_a_group_depends_on_its_seed_and_on_no_other_group(name):
     assert FAMILIES[name].group("train", 1, 17)[0].state != groups(name)[17][0].state
 
 
-def test_groups_have_one_even_size_and_records_have_their_own_ids(name):
+def test_groups_are_pairs_or_single_records_and_records_have_their_own_ids(name):
     everything = [record for partition in PARTITIONS for record in records(name, partition)]
     assert len({record.meta["id"] for record in everything}) == len(everything)
-    assert {record.family for record in everything} == {name}
-    assert set(Counter(record.group for record in everything).values()) == {FAMILIES[name].group_size}
-    assert set(Counter(record.meta["pair_id"] for record in everything).values()) == {2}
+    assert {record.family for record in everything} == {FAMILIES[name].name}
+    assert set(Counter(record.group for record in everything).values()) <= {1, FAMILIES[name].group_size}
+    assert set(Counter(record.meta["pair_id"] for record in everything if "pair_id" in record.meta).values()) <= {2}
 
 
 def test_labels_and_text_follow_from_the_stored_facts(name):
@@ -105,29 +124,28 @@ def test_labels_and_text_follow_from_the_stored_facts(name):
 
 def test_twins_differ_in_one_fact_which_flips_the_label(name):
     alike = []
-    for group in some_groups(name, 120):
-        for one, twin in zip(group[::2], group[1::2], strict=True):
-            assert sum(value != twin.meta["facts"][field] for field, value in one.meta["facts"].items()) == 1
-            asked, asked_again = (next(iter(record.questions.values())) for record in (one, twin))
-            assert asked.answer != asked_again.answer
-            assert (asked.instructions, asked.keys) == (asked_again.instructions, asked_again.keys)
-            first, second = (Counter(words(as_text(record.state))) for record in (one, twin))
-            alike.append((first & second).total() / (first | second).total())
-    assert sum(alike) / len(alike) > 0.75
+    for one, twin in pairs(name, 120):
+        assert sum(value != twin.meta["facts"][field] for field, value in one.meta["facts"].items()) == 1
+        asked, asked_again = (next(iter(record.questions.values())) for record in (one, twin))
+        assert asked.answer != asked_again.answer
+        assert (asked.instructions, asked.keys) == (asked_again.instructions, asked_again.keys)
+        first, second = (Counter(words(as_text(record.state))) for record in (one, twin))
+        alike.append((first & second).total() / (first | second).total())
+    assert sum(alike) >= (0.6 if is_short(name) else 0.75) * len(alike)
 
 
 def test_filler_changes_the_text_and_never_the_label(name):
     family, by_setting, changed = FAMILIES[name], defaultdict(list), Counter()
     for group in groups(name):
         by_setting[group[0].meta["domain"], group[0].meta["structure"]].append(group[0])
-    pairs = [(one, other) for one, other, *_ in (alike for alike in by_setting.values() if len(alike) > 1)]
-    for record, donor in pairs:
+    donors = [(one, other) for one, other, *_ in (alike for alike in by_setting.values() if len(alike) > 1)]
+    for record, donor in donors:
         for field in family.filler:
             facts = facts_of(name, record.meta["facts"] | {field: donor.meta["facts"][field]})
             rewritten = family.record(facts, record.meta)
             assert answers(rewritten) == answers(record), field
             changed[field] += rewritten.state != record.state
-    assert changed and all(changed.values()), changed
+    assert (changed or is_short(name)) and all(changed.values()), changed
 
 
 def leaves(value, path=()):
@@ -173,7 +191,7 @@ def test_every_fact_that_the_solver_uses_is_in_the_text(name):
 
 def test_what_is_held_out_is_in_development_and_test_alone(name):
     family = FAMILIES[name]
-    for axis in AXES:
+    for axis in ("domain",) if is_short(name) else AXES:
         held_out = set(family.held_out[axis])
         assert held_out and not held_out & set(family.trained[axis])
         for partition in PARTITIONS:
@@ -181,23 +199,32 @@ def test_what_is_held_out_is_in_development_and_test_alone(name):
             assert bool(used & held_out) == (partition in ("development", "test"))
 
 
-def test_train_has_six_domains_four_layouts_three_levels_and_several_questions(name):
+def test_train_has_every_level_and_varies_its_setting_and_its_questions(name):
     train = records(name)
-    assert len({record.meta["domain"] for record in train}) >= 6
-    assert len({record.meta["layout"] for record in train}) >= 4
-    assert {record.meta["level"] for record in train} == {1, 2, 3}
-    assert len({key for record in train for key in record.questions}) >= 3
+    assert len({record.meta["domain"] for record in train}) >= (30 if is_short(name) else 6)
+    assert len({record.meta["register" if is_short(name) else "layout"] for record in train}) >= 4
+    assert {record.meta["level"] - FAMILIES[name].shift for record in train} == set(FAMILIES[name].levels)
+    assert len({key for record in train for key in record.questions}) >= (2 if is_short(name) else 3)
     assert len({question.type for record in train for question in record.questions.values()}) >= 2
 
 
 def test_no_record_repeats_and_no_two_groups_are_near_duplicates(name):
     everything = [record for partition in PARTITIONS for record in records(name, partition)]
-    assert len({as_text(record.state) for record in everything}) == len(everything)
+    # A few sentences can recur by chance, and a build then drops them.
+    assert len({as_text(record.state) for record in everything}) >= (0.99 if is_short(name) else 1) * len(everything)
+    if is_short(name):
+        return
     by_setting = defaultdict(list)
     for group in groups(name):
         by_setting[tuple(group[0].meta[axis] for axis in AXES)].append(runs(as_text(group[0].state), 3))
     for states in by_setting.values():
         assert all(len(a & b) < 0.8 * len(a | b) for at, a in enumerate(states) for b in states[:at])
+
+
+def test_level_0_is_a_few_plain_sentences(name):
+    for record in records(name) + records(name, "development"):
+        if record.meta["level"] == 0:
+            assert 8 <= len(as_text(record.state).split()) <= 40, record.state
 
 
 def test_every_option_is_sometimes_right(name):
