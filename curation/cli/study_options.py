@@ -33,7 +33,9 @@ def run(
     learning_rate: Annotated[float | None, _option("RATE", "Default: by the model's width.")] = None,
     max_tokens: Annotated[int | None, _option("N", "Tokens read of a question. Default: the model's window.")] = None,
     eval_size: Annotated[int, _option("QUESTIONS", "Held-out questions scored for each family.")] = EVAL_SIZE,
-    eval_on: Annotated[Path | None, _option("MIX", "Score on this mix's held-out rows instead.")] = None,
+    eval_on: Annotated[
+        str | None, _option("DATA", "Score on this instead: transfer, a whole file, or a build's held-out rows.")
+    ] = None,
     unseen: Annotated[
         list[str] | None, _option("A,B", "Untrained families to score too, or none. Default: two, to compare.")
     ] = None,

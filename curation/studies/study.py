@@ -1,6 +1,7 @@
 """What every kind of study shares: its store, evaluation set and leak check, and how it ends in a result."""
 
 import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -12,6 +13,7 @@ import msgspec
 from curation.engines import open_engine
 from curation.report.study import study_page
 from curation.studies import inputs, summary
+from curation.studies.eval_on import held_out_sources, is_transfer
 from curation.studies.evaluation import Evaluation, fix_evaluation, unseen_families
 from curation.studies.inputs import StudyMix
 from curation.studies.options import StudyOptions
@@ -25,6 +27,7 @@ from sources.errors import CurateError
 from sources.formats.kev import write_records
 from sources.io.output import whole_folder
 from sources.progress import Progress
+from sources.transfer import TRANSFER
 
 
 @dataclass(frozen=True)
@@ -97,7 +100,10 @@ def begin(
         benchmarks = find_benchmarks(named, options.data_dir) if named is None or named else []
     except BenchmarkUnavailable as error:
         raise CurateError(f"{error}\nOr train without a benchmark, with --no-benchmark.") from None
-    judges = [inputs.load(options.eval_on)] if options.eval_on else mixes
+    judges = held_out_sources(options.eval_on, mixes, options.data_dir, confirming=command == "search")
+    # As development rows the transfer tasks are guarded as closely as a benchmark is, but are not scored twice.
+    outside = find_benchmarks([TRANSFER], options.data_dir) if is_transfer(options.eval_on) else []
+    benchmarks = [benchmark for benchmark in benchmarks if benchmark not in outside]
     files = [Path(mix.path) for mix in (*mixes, *judges) if mix.path]
     files += [file for benchmark in benchmarks for file in benchmark.files]
 
@@ -107,7 +113,8 @@ def begin(
         unseen = unseen_families(judges, options, comparing)
         evaluation, screen = fix_evaluation(judges, unseen, benchmarks, options.eval_size, notes)
         progress("Checking the training rows against all that is scored", 0, None)
-        checked, sources = zip(*(_check(mix, screen) for mix in mixes), strict=True)
+        screens = [Screen(outside), screen] if outside else [screen]
+        checked, sources = zip(*(_check(mix, screens) for mix in mixes), strict=True)
         with open_engine(options.engine, threads=1) as engine:
             yield Study(
                 command=command,
@@ -115,7 +122,7 @@ def begin(
                 folder=folder,
                 mixes=list(checked),
                 sources=list(sources),
-                guarded_against=[benchmark.name for benchmark in benchmarks],
+                guarded_against=[benchmark.name for benchmark in (*benchmarks, *outside)],
                 evaluation=evaluation,
                 at_hand=inputs.distinct_questions(mix.partitions["development"] for mix in (*judges, *unseen)),
                 runner=Runner(store, engine, options, progress),
@@ -124,13 +131,16 @@ def begin(
             )
 
 
-def _check(mix: StudyMix, screen: Screen) -> tuple[StudyMix, Source]:
-    screened = screen.sift(mix.train)
-    if not screened.kept:
-        raise CurateError(
-            f"Every train record of {mix.name} is also in what would be scored ({', '.join(screened.removed)}). "
-            "Train on other records."
-        )
+def _check(mix: StudyMix, screens: Sequence[Screen]) -> tuple[StudyMix, Source]:
+    kept, removed, items = mix.train, Counter[str](), []
+    for screen in screens:
+        screened = screen.sift(kept)
+        kept, removed, items = screened.kept, removed + screened.removed, items + screened.items
+        if not kept:
+            raise CurateError(
+                f"Every train record of {mix.name} is also in what would be scored ({', '.join(removed)}). "
+                "Train on other records."
+            )
     path = mix.path and str(Path(mix.path).resolve())
-    source = Source(mix.name, path, mix.manifest, len(mix.train), dict(screened.removed), screened.items)
-    return replace(mix, partitions=mix.partitions | {"train": screened.kept}), source
+    source = Source(mix.name, path, mix.manifest, len(mix.train), dict(removed), items)
+    return replace(mix, partitions=mix.partitions | {"train": kept}), source

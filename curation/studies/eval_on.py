@@ -1,0 +1,46 @@
+"""`--eval-on`: rows from outside the mixes, scored in place of their own development rows."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from curation.studies import inputs
+from curation.studies.inputs import StudyMix
+from sources.family import PARTITIONS, Partition, stable_hash
+from sources.formats.kev import read_records
+from sources.io.offline import data_folder
+from sources.record import Record
+from sources.transfer import TRANSFER, transfer_records
+
+
+def is_transfer(spec: object) -> bool:
+    """A file or folder of that name is written ./transfer, or given as a `Path`."""
+    return isinstance(spec, str) and spec.lower() == TRANSFER
+
+
+def held_out_sources(
+    spec: Path | str | None, mixes: Sequence[StudyMix], data_dir: Path | None, confirming: bool
+) -> list[StudyMix]:
+    """The mixes whose held-out partitions a study is calibrated and scored on.
+
+    A folder brings its own partitions. A single file or `transfer` is held out whole, and the mixes' calibration rows
+    fit the temperatures. A study that is `confirming` a choice sets half of those groups aside as its test partition.
+    """
+    if spec is None:
+        return list(mixes)
+    if is_transfer(spec):
+        name, path = TRANSFER, ""
+        records = [record for task in transfer_records(data_folder(data_dir)).values() for record in task]
+    elif Path(spec).is_file() and not any(mix.path and Path(spec).samefile(mix.path) for mix in mixes):
+        name, path, records = Path(spec).name, str(spec), read_records(spec)
+    else:
+        return [inputs.load(spec)]
+    outside = _empty()
+    for record in records:
+        outside["test" if confirming and stable_hash("confirm", record.group) % 2 else "development"].append(record)
+    calibrating = (replace(mix, partitions=_empty() | {"calibration": mix.partitions["calibration"]}) for mix in mixes)
+    return [StudyMix(name, path, None, outside), *calibrating]
+
+
+def _empty() -> dict[Partition, list[Record]]:
+    return {partition: [] for partition in PARTITIONS}
