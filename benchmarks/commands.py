@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 IMPORTS = "import time, curation, polars, curation.leaks"
-MODEL_IMPORTS = "import trainer.trainer, curation.studies.compare"
+MODEL_IMPORTS = "import trainer.trainer, curation.api.train_probe"
 SMALL = "benchmarks=[], unseen=[], seeds=2, eval_size=30"
 SMALL_FLAGS = "--no-benchmark --unseen none --seeds 2 --eval-size 30"
 

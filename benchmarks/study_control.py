@@ -12,13 +12,13 @@ from random import Random
 
 import msgspec
 
+from curation.api.ablate import ablate
+from curation.api.search import search
+from curation.api.train_probe import train_probe
 from curation.build.build import build_mix
 from curation.build.recipe import make_recipe
 from curation.cli.terminal import progress
 from curation.report import study_words as words
-from curation.studies.ablation import ablate
-from curation.studies.compare import train_probe
-from curation.studies.searching import search
 from sources.formats.kev import read_records, write_records
 
 FAMILIES = {"trec": 1200, "dbpedia14": 600}

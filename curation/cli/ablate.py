@@ -21,6 +21,6 @@ def command(
     **options: Any,
 ) -> None:
     """Drop or add one family at a time, to see which helps and which hurts."""
-    from curation.studies.ablation import ablate
+    from curation.api.ablate import ablate
 
     run(partial(ablate, mix, drop=drop or (), add=add or (), curve=curve), **options)

@@ -14,7 +14,7 @@ from curation.studies.options import COMPARISON_SEEDS, EVAL_SIZE
 from sources.errors import CurateError
 
 if TYPE_CHECKING:
-    from curation.studies.depth_profiles import DepthResult
+    from curation.studies.depth_results import DepthResult
 
 
 def command(
@@ -33,7 +33,7 @@ def command(
     json: Json = False,
 ) -> None:
     """Find the torso and the layer to read: run each frozen torso once, and train only heads."""
-    from curation.studies.depth import depth
+    from curation.api.depth import depth
 
     try:
         asked = [int(layer) for layer in layers.split(",")] if layers else []

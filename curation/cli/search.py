@@ -21,6 +21,6 @@ def command(
 
     Each run trains on half as many questions as the mix has, unless --budget says otherwise.
     """
-    from curation.studies.searching import search
+    from curation.api.search import search
 
     run(partial(search, mix, runs=runs, minutes=minutes), **options)

@@ -7,8 +7,7 @@ from rich.text import Text
 
 from curation.cli.terminal import out, plain, say, table
 from curation.report import study_words as words
-from curation.studies.metrics import Scores
-from curation.studies.results import Comparison, Search, StudyResult
+from curation.studies.results import Comparison, Scores, Search, StudyResult
 
 _STYLES = {"good": "green", "bad": "red", "muted": ""}
 _SCORES = ("accuracy", "log-loss", "Brier", "ECE")

@@ -15,6 +15,6 @@ def command(
     **options: Any,
 ) -> None:
     """Train and score probes on a mix. Given several, compare each with the first."""
-    from curation.studies.compare import train_probe
+    from curation.api.train_probe import train_probe
 
     run(partial(train_probe, mixes or ()), **options)

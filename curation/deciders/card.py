@@ -11,7 +11,7 @@ from curation.build.manifest import Manifest as BuildManifest
 from curation.deciders.choice import SelectedProbes
 from curation.deciders.export_costs import Outcome, Step
 from curation.report import study_words
-from curation.studies.metrics import Scores
+from curation.studies.results import Scores
 from trainer.export.manifest import Manifest, Member, Vocabulary
 
 STEP_COLUMNS = ["step", "parameters", "MB", "ms", "accuracy", "change, points", "Brier"]

@@ -10,7 +10,8 @@ import numpy as np
 
 from curation.deciders.choice import choose
 from curation.deciders.forms import Form, fill_in, forms_of, read_forms
-from curation.studies.metrics import AnswerKey, Scores, padded
+from curation.studies.metrics import AnswerKey, padded
+from curation.studies.results import Scores
 from curation.studies.store import MARKER, RESULT
 from sources.errors import CurateError
 from sources.formats.kev import read_records

@@ -14,8 +14,8 @@ from polars.exceptions import PolarsError
 from curation.deciders.choice import SelectedProbes
 from curation.studies.finished import FinishedStudy
 from curation.studies.held_out import pool
-from curation.studies.metrics import AnswerKey, Scores, padded
-from curation.studies.results import Interval
+from curation.studies.metrics import AnswerKey, padded
+from curation.studies.results import Interval, Scores
 from curation.studies.statistics import estimate
 from sources.errors import CurateError
 from sources.record import Record

@@ -5,11 +5,11 @@ from functools import partial
 from pathlib import Path
 
 from curation import defaults
+from curation.api.train_probe import train_probe
 from curation.build.build import Build, build_mix
 from curation.build.recipe import HeldOut, Recipe
 from curation.demo.messages import message
 from curation.leaks import LeakReport, leak_check
-from curation.studies.compare import train_probe
 from curation.studies.results import StudyResult
 from sources.formats.kev import read_records, write_records
 from sources.io.output import whole_folder

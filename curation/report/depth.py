@@ -10,9 +10,8 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from curation.report.figures import image, legend
 from curation.report.page import render
-from curation.report.study_words import TONES, Finding, effect
-from curation.studies.depth_profiles import COMPARED, DepthResult, LayerScores, Profile
-from curation.studies.metrics import METRIC_NAMES
+from curation.report.study_words import METRIC_NAMES, TONES, Finding, effect
+from curation.studies.depth_results import COMPARED, DepthResult, LayerScores, Profile
 from curation.studies.results import Comparison
 
 COLUMNS = ["layer", "accuracy", "95% interval", "log-loss", "95% interval", "Brier", ""]

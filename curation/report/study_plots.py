@@ -7,8 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from curation.report.figures import COLOURS, RULE, SERIES, WIDE, image, label, legend, plot
-from curation.report.study_words import TONES
-from curation.studies.metrics import METRIC_NAMES
+from curation.report.study_words import METRIC_NAMES, TONES
 from curation.studies.results import Comparison, Performance, Search, StudyResult
 
 

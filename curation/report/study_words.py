@@ -3,8 +3,9 @@
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from curation.studies.metrics import METRIC_NAMES
 from curation.studies.results import BenchmarkScores, Comparison, FamilyEffect, Performance, Search, Source, StudyResult
+
+METRIC_NAMES = {"nll": "log-loss", "brier": "Brier", "accuracy": "accuracy"}
 
 Tone = Literal["good", "bad", "muted"]
 TONES: dict[str, Tone] = {

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
-from curation import defaults
 from curation.build.catalog import canonical_name
-from curation.build.recipe import listed, make_recipe
+from curation.build.recipe import make_recipe
 from curation.studies import inputs
 from curation.studies.inputs import StudyMix, count_questions, questions_by_family
 from curation.studies.options import COMPARISON_SEEDS, StudyOptions
@@ -15,42 +14,30 @@ from curation.studies.results import Comparison, CurvePoint, FamilyEffect, Study
 from curation.studies.runner import Arm
 from curation.studies.scoreboard import Pair, Scoreboard
 from curation.studies.statistics import estimate
-from curation.studies.study import begin
+from curation.studies.study import Page, begin
 from sources.errors import CurateError
-from sources.progress import Progress, silent
+from sources.progress import Progress
 
 _HALVINGS = (8, 4, 2, 1)
 
 
-def ablate(
-    mix: Path | str = defaults.BUILD,
-    *,
-    drop: str | Sequence[str] = (),
-    add: str | Sequence[str] = (),
-    curve: bool = False,
-    progress: Progress = silent,
-    **options: Any,
+def ablate_families(
+    mix: Path | str, drop: list[str], add: list[str], curve: bool, options: StudyOptions, page: Page, progress: Progress
 ) -> StudyResult:
-    """Drop each family of the mix in turn, or just do what `drop`, `add` and `curve` ask.
-
-    `add` takes families as `curate build` names them ("trec:2000"), or paths of mixes. `options` are those of
-    `StudyOptions`.
-    """
-    chosen = StudyOptions(**options)
     base = inputs.load_all([mix])[0]
     families = list(questions_by_family(base.train))
-    dropped = _to_drop(listed(drop) if drop or add or curve else families, families, base)
-    added = [_to_add(spec, families, chosen) for spec in dict.fromkeys(listed(add))]
+    dropped = _to_drop(drop if drop or add or curve else families, families, base)
+    added = [_to_add(spec, families, options) for spec in dict.fromkeys(add)]
     labels = [base.name, *(each.name for each in added)]
     if len(set(labels)) < len(labels) or set(labels[1:]) & set(dropped):
         raise CurateError(f"Two of {', '.join([*labels, *dropped])} have the same name. Rename or leave out one.")
 
-    with begin("ablate", [base, *added], chosen, progress) as study:
+    with begin("ablate", [base, *added], options, progress) as study:
         whole, variants, pairs = _variants(study.mixes[0], dropped, study.mixes[1:])
-        budgets = chosen.budgets([arm.budget for arm in (whole, *variants)])
+        budgets = options.budgets([arm.budget for arm in (whole, *variants)])
         arms = [replace(arm, budget=budget) for arm, budget in zip((whole, *variants), budgets, strict=True)]
-        steps = _curve_arms(arms[0], chosen.budgets([whole.budget])[0]) if curve else []
-        board = study.score(arms + steps, range(chosen.seeds or COMPARISON_SEEDS), study.evaluation.without_test())
+        steps = _curve_arms(arms[0], options.budgets([whole.budget])[0]) if curve else []
+        board = study.score(arms + steps, range(options.seeds or COMPARISON_SEEDS), study.evaluation.without_test())
         points = [_point(board, arm) for arm in steps]
         for arm in steps:
             board.withdraw(arm.name)  # Shorter runs are noisier, and would widen the families' intervals.
@@ -63,7 +50,7 @@ def ablate(
             _effect(board, pair, own[pair.label], comparison, result, among)
             for pair, comparison in zip(pairs, overall, strict=True)
         ]
-        return study.publish(replace(result, families=effects, curve=points))
+        return study.publish(replace(result, families=effects, curve=points), page)
 
 
 def _to_drop(names: Sequence[str], families: list[str], base: StudyMix) -> list[str]:

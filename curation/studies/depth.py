@@ -1,26 +1,26 @@
 """`curate depth`: which torso, and which of its layers, a head reads best."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 import numpy as np
 
-from curation import defaults
-from curation.defaults import DEPTH_BUDGET, DEPTH_FOLDER
-from curation.report.depth import depth_page
+from curation.defaults import DEPTH_BUDGET
 from curation.studies import inputs
-from curation.studies.depth_profiles import DepthResult, Profile, compare_torsos, entrant, profile
+from curation.studies.depth_profiles import compare_torsos, entrant, profile
+from curation.studies.depth_results import DepthResult, Profile
 from curation.studies.evaluation import Evaluation, fix_evaluation
 from curation.studies.metrics import padded
-from curation.studies.options import COMPARISON_SEEDS, EVAL_SIZE
+from curation.studies.options import COMPARISON_SEEDS, StudyOptions
 from curation.studies.scoreboard import ScoredPart
 from sources.errors import CurateError
 from sources.io.output import whole_folder
-from sources.progress import Progress, silent
+from sources.io.versions import write_stored
+from sources.progress import Progress
 from sources.record import Record
-from trainer.settings import Settings, Setup, resolve
+from trainer.settings import Setup, resolve
 
 MOST_LAYERS = 10
 RESULT, REPORT = "depth.json", "report.html"
@@ -34,30 +34,18 @@ class _Task:
     seeds: int
 
 
-def depth(
-    mix: Path | str = defaults.BUILD,
-    models: Path | str | Sequence[Path | str] = (),
-    *,
-    layers: Sequence[int] = (),
-    head: str | None = None,
-    seeds: int = COMPARISON_SEEDS,
-    budget: int = DEPTH_BUDGET,
-    eval_size: int = EVAL_SIZE,
-    max_tokens: int | None = None,
-    device: str | None = None,
-    out: Path | str = DEPTH_FOLDER,
-    progress: Progress = silent,
+def sweep_layers(
+    mix: Path | str,
+    models: Sequence[str],
+    layers: Sequence[int],
+    options: StudyOptions,
+    page: Callable[[DepthResult], str],
+    progress: Progress,
 ) -> DepthResult:
-    """Run each frozen torso once, train heads on several of its layers, and recommend one.
-
-    By default ten evenly spaced layers are read, the last among them.
-    """
-    for flag, value in (("--seeds", seeds), ("--budget", budget), ("--eval-size", eval_size)):
-        if value < 1:
-            raise CurateError(f"{flag} must be more than 0, not {value}.")
+    seeds, budget, out = options.seeds or COMPARISON_SEEDS, options.budget or DEPTH_BUDGET, Path(options.out)
     (loaded,) = inputs.load_all([mix])
     notes: list[str] = []
-    evaluation, screen = fix_evaluation([loaded], [], [], eval_size, notes)
+    evaluation, screen = fix_evaluation([loaded], [], [], options.eval_size, notes)
     train = screen.sift(loaded.train).kept
     if not train:
         raise CurateError(f"Every train record of {mix} is also held out. Train on other records.")
@@ -65,10 +53,10 @@ def depth(
         notes.append(f"Train records left out because they match held-out rows: {removed:,}.")
     task = _Task(train, evaluation, min(budget, inputs.count_questions(train)), seeds)
 
-    with whole_folder(Path(out), "depth", [Path(mix)]) as folder:
+    with whole_folder(out, "depth", [Path(mix)]) as folder:
         plans = {}
-        for name in [str(models)] if isinstance(models, Path | str) else list(map(str, models)) or [""]:
-            setup = resolve(Settings(model=name or None, head=head, device=device, max_tokens=max_tokens))
+        for name in models or [""]:
+            setup = resolve(msgspec.structs.replace(options.probe, model=name or None))
             plans[name or setup.model] = setup, _layers(setup, layers)
         sheet = ScoredPart(evaluation.development, 0, by_family=True)
         profiles = [_sweep(name, *plan, task, sheet, progress) for name, plan in plans.items()]
@@ -76,7 +64,7 @@ def depth(
         best, comparisons = compare_torsos(sheet, profiles)
         result = DepthResult(
             mix=loaded.name,
-            report=str(Path(out, REPORT)),
+            report=str(out / REPORT),
             head=setup.head,
             seeds=seeds,
             budget=task.budget,
@@ -86,8 +74,8 @@ def depth(
             comparisons=comparisons,
             notes=notes,
         )
-        (folder / RESULT).write_bytes(msgspec.json.format(msgspec.json.encode(result)) + b"\n")
-        (folder / REPORT).write_text(depth_page(result), "utf-8", errors="replace")
+        write_stored(folder / RESULT, result)
+        (folder / REPORT).write_text(page(result), "utf-8", errors="replace")
     return result
 
 

@@ -1,55 +1,11 @@
-"""What `curate depth` finds, and the rule by which it recommends a layer."""
+"""The rule by which `curate depth` recommends a torso and a layer."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-from curation.studies.metrics import Metric, Scores
-from curation.studies.results import Comparison, Interval
+from curation.studies.depth_results import COMPARED, LayerScores, Profile
+from curation.studies.results import Comparison, Interval, Metric
 from curation.studies.scoreboard import Pair, ScoredPart
 from curation.studies.statistics import estimate
-
-FORMAT_VERSION = 1
-COMPARED: tuple[Metric, ...] = ("nll", "accuracy")
-
-
-@dataclass(frozen=True)
-class LayerScores:
-    layer: int
-    development: Scores
-    intervals: dict[Metric, Interval]
-    by_family: dict[str, Scores]
-
-
-@dataclass(frozen=True)
-class Profile:
-    """One torso's scores by layer."""
-
-    model: str
-    depth: int
-    layers: list[LayerScores]
-    best: int  # The layer with the least log-loss.
-    recommended: int  # The lowest within one standard error of the best.
-    against_deepest: list[Comparison]  # The recommended layer less the deepest that was read, unless they are one.
-    cut: int
-
-    @property
-    def chosen(self) -> LayerScores:
-        return next(each for each in self.layers if each.layer == self.recommended)
-
-
-@dataclass(frozen=True, kw_only=True)
-class DepthResult:
-    format_version: int = FORMAT_VERSION
-    mix: str
-    report: str
-    head: str
-    seeds: int
-    budget: int
-    model: str  # With `layer`, the recommendation.
-    layer: int
-    torsos: list[Profile]
-    comparisons: list[Comparison]  # The recommended torso less each other one, each at its recommended layer.
-    notes: list[str]
 
 
 def entrant(model: str, layer: int) -> str:

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-import msgspec
 import numpy as np
 
-from curation.studies.results import MixResult, Source, StudyResult
-from curation.studies.store import MARKER, RESULT, check_version, read_predictions
+from curation.studies.results import FORMAT_VERSION, MixResult, Source, StudyResult
+from curation.studies.store import MARKER, RESULT, read_predictions
 from sources.errors import CurateError
 from sources.formats.kev import iter_records
+from sources.io.versions import read_stored
 from sources.record import Record
 
 
@@ -55,8 +55,5 @@ def open_study(path: Path | str) -> FinishedStudy:
 
 
 def _read(file: Path) -> FinishedStudy:
-    check_version(file)
-    try:
-        return FinishedStudy(file.resolve().parent, msgspec.json.decode(file.read_bytes(), type=StudyResult))
-    except msgspec.DecodeError as fault:
-        raise CurateError(f"{file} is damaged ({fault}). Delete {file.parent} and run the study again.") from None
+    remedy = f"Delete {file.parent} and run the study again."
+    return FinishedStudy(file.resolve().parent, read_stored(file, StudyResult, FORMAT_VERSION, remedy))

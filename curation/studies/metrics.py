@@ -3,29 +3,18 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from curation.studies.results import Metric, Scores
 from sources.record import Record
 
-Metric = Literal["nll", "brier", "accuracy"]
 METRICS: tuple[Metric, ...] = ("nll", "brier", "accuracy")
-METRIC_NAMES = {"nll": "log-loss", "brier": "Brier", "accuracy": "accuracy"}
 
 FULL_WEIGHT = 20  # A family of fewer questions counts in proportion, or its noise would drown the rest.
 _BINS = 10
 _SMALLEST_PROBABILITY = 1e-12
-
-
-@dataclass(frozen=True)
-class Scores:
-    accuracy: float
-    brier: float
-    nll: float
-    ece: float
-    questions: int
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,13 @@
-"""What `train_probe`, `ablate` and `search` all take."""
+"""What every study takes."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from curation import defaults
 from sources.errors import CurateError
+from trainer.settings import Settings
 
 EVAL_SIZE = 300
 COMPARISON_SEEDS = 3
@@ -14,20 +16,14 @@ _LIMITS = {"seeds": 1000, "budget": 100_000_000, "epochs": 1000, "eval_size": 10
 
 @dataclass(frozen=True, kw_only=True)
 class StudyOptions:
-    # The probe. None leaves a setting to the trainer.
-    model: str | None = None
-    layer: int | None = None
-    head: str | None = None
-    device: str | None = None
-    max_tokens: int | None = None
-    learning_rate: float | None = None
+    probe: Settings = field(default_factory=Settings)
 
     seeds: int | None = None  # Default: three for a comparison, one for a single mix.
     budget: int | None = None  # Questions that each run trains on. Default: as many as the smallest mix has.
     epochs: float | None = None  # Equal epochs, in place of an equal budget.
 
     eval_size: int = EVAL_SIZE  # Held-out questions a family, at most.
-    eval_on: Path | str | None = None  # A mix whose held-out rows stand in for those of the mixes trained on.
+    eval_on: Path | str | None = None  # Scored in place of the mixes' own held-out rows.
     unseen: Sequence[str] | None = None  # Families to score that no mix holds. Default: two, in a comparison.
     benchmarks: Sequence[str | Path] | None = None  # Default: $CURATE_BENCHMARK, else JevBench. Empty: none.
 
@@ -42,6 +38,13 @@ class StudyOptions:
                 raise CurateError(f"--{name.replace('_', '-')} must be more than 0 and at most {most:,}, not {value}.")
         if self.budget and self.epochs:
             raise CurateError("Give --budget for equal training or --epochs for equal passes, not both.")
+
+    @classmethod
+    def from_keywords(cls, keywords: Mapping[str, Any]) -> "StudyOptions":
+        """Keywords such as `model` and `layer` go to the probe's settings."""
+        settings = {name: value for name, value in keywords.items() if name in Settings.__struct_fields__}
+        rest = {name: value for name, value in keywords.items() if name not in settings}
+        return cls(probe=Settings(**settings), **rest)
 
     def budgets(self, sizes: Sequence[int]) -> list[int]:
         """How many questions to train on, for mixes of these sizes."""

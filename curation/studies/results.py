@@ -3,12 +3,20 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from curation.studies.metrics import Metric, Scores
-from curation.studies.statistics import Verdict
-
 FORMAT_VERSION = 1
 
 Interval = tuple[float, float]
+Metric = Literal["nll", "brier", "accuracy"]
+Verdict = Literal["better", "worse", "inconclusive"]
+
+
+@dataclass(frozen=True)
+class Scores:
+    accuracy: float
+    brier: float
+    nll: float
+    ece: float
+    questions: int
 
 
 @dataclass(frozen=True)

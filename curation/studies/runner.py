@@ -20,7 +20,7 @@ from curation.studies.store import Store, digest, read_predictions
 from curation.studies.worker import Files, RunCard, Task, Worker
 from sources.progress import Progress
 from sources.record import Record
-from trainer.settings import Job, Settings, Setup, resolve
+from trainer.settings import Job, Setup, resolve
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,18 +63,12 @@ class Runner:
     def __init__(self, store: Store, engine: Engine, options: StudyOptions, progress: Progress) -> None:
         self._store, self._engine, self._progress = store, engine, progress
         self._local = options.engine == "local"
-        self._gpus = int(engine.gpus > 0 and options.device != "cpu")
+        self._gpus = int(engine.gpus > 0 and options.probe.device != "cpu")
         self._digests: dict[int, str] = {}  # By each record's id(): arms share records, which outlive the runner.
         self._trained: dict[str, bool] = {}
-        model = options.model
-        settings = Settings(
-            model=str(Path(model).resolve()) if model and Path(model).is_dir() else model,
-            layer=options.layer,
-            head=options.head,
-            device=options.device,
-            max_tokens=options.max_tokens,
-            learning_rate=options.learning_rate,
-        )
+        settings = options.probe
+        if settings.model and Path(settings.model).is_dir():
+            settings = msgspec.structs.replace(settings, model=str(Path(settings.model).resolve()))
         # The defaults depend on the machine that trains, which on a cluster is not this one.
         self.setup: Setup = self._once(resolve, settings)
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from curation.studies.evaluation import Evaluation, Part
-from curation.studies.metrics import AnswerKey, Marks, Metric, Scores, padded
-from curation.studies.results import BenchmarkScores, Change, Comparison, Interval, Performance
+from curation.studies.metrics import AnswerKey, Marks, padded
+from curation.studies.results import BenchmarkScores, Change, Comparison, Interval, Metric, Performance, Scores
 from curation.studies.runner import Run
 from curation.studies.statistics import Estimate, estimate
 from sources.record import as_text

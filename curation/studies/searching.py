@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from curation import defaults
 from curation.studies import inputs, regression
 from curation.studies.found_recipe import write_recipe
 from curation.studies.inputs import questions_by_family
@@ -16,9 +15,9 @@ from curation.studies.options import COMPARISON_SEEDS, StudyOptions
 from curation.studies.results import Search, StudyResult, Trial
 from curation.studies.runner import Arm, duration
 from curation.studies.scoreboard import Pair, Scoreboard
-from curation.studies.study import Study, begin
+from curation.studies.study import Page, Study, begin
 from sources.errors import CurateError
-from sources.progress import Progress, silent
+from sources.progress import Progress
 
 ERRORS_TO_KEEP = 2
 _FEWEST_EXPLORED = 2
@@ -27,29 +26,22 @@ _SMALLEST_MOVE = 0.02  # Of the budget. A proposal that moves less is not worth 
 _FINAL_RUN = 1.5  # In the time of a search run: a confirming run also scores the test partition and benchmarks.
 
 
-def search(
-    mix: Path | str = defaults.BUILD,
-    *,
-    runs: int | None = None,
-    minutes: float | None = None,
-    progress: Progress = silent,
-    **options: Any,
+def search_weights(
+    mix: Path | str, runs: int | None, minutes: float | None, options: StudyOptions, page: Page, progress: Progress
 ) -> StudyResult:
-    """Search within `runs` or `minutes`, the confirmation included. `options` are those of `StudyOptions`."""
-    chosen = StudyOptions(**options)
-    seeds = chosen.seeds or (COMPARISON_SEEDS if runs is None or runs >= _fewest_runs(COMPARISON_SEEDS) else 2)
+    seeds = options.seeds or (COMPARISON_SEEDS if runs is None or runs >= _fewest_runs(COMPARISON_SEEDS) else 2)
     base = inputs.load_all([mix])[0]
     _check(seeds, runs, minutes)
-    with begin("search", [base], chosen, progress) as study:
+    with begin("search", [base], options, progress) as study:
         base = study.mixes[0]
         sizes = questions_by_family(base.train)
         if len(sizes) < 2:
             raise CurateError(f"{mix} has one family, so it has no weights. A record's family is its _meta.source.")
         if not (study.evaluation.test and study.evaluation.test.records):
-            raise CurateError(f"{chosen.eval_on or mix} has no test records to confirm a winner on. Give it some.")
+            raise CurateError(f"{options.eval_on or mix} has no test records to confirm a winner on. Give it some.")
         total = sum(sizes.values())
         # Half the mix by default, so that any family can double its share without repeating a row.
-        budget = chosen.budgets([total if chosen.epochs else max(1, total // 2)])[0]
+        budget = options.budgets([total if options.epochs else max(1, total // 2)])[0]
         start = Arm("start", [base.name], base.train, budget, {name: size / total for name, size in sizes.items()})
         if runs is None and minutes is None:
             runs = 3 * seeds + 2 * (seeds + max(len(sizes), 3))  # Two rounds.
@@ -73,7 +65,7 @@ def search(
             runs=walk.runs + 2 * seeds * len(pairs),
             confirmation=next(iter(confirmation), None),
         )
-        return study.publish(replace(study.result(board, arms, pairs, confirmation), search=found))
+        return study.publish(replace(study.result(board, arms, pairs, confirmation), search=found), page)
 
 
 def _fewest_runs(seeds: int) -> int:

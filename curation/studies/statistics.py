@@ -7,18 +7,16 @@ seeds, which agree by luck often enough to pass noise off as an effect.
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from math import hypot, sqrt
-from typing import Literal
 
 import numpy as np
 from scipy.special import chdtri, ndtri, stdtrit
 
-from curation.studies.metrics import AnswerKey, Metric
+from curation.studies.metrics import AnswerKey
+from curation.studies.results import Metric, Verdict
 
 ALPHA = 0.05
 POWER = 0.8
 _ERRATIC = 25  # Times the variance of the mixes compared: five times their spread.
-
-Verdict = Literal["better", "worse", "inconclusive"]
 
 
 @dataclass(frozen=True)

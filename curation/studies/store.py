@@ -25,6 +25,7 @@ from filelock import FileLock, Timeout
 from curation.studies.results import FORMAT_VERSION
 from sources.errors import CurateError
 from sources.io.output import RECEIPT, sha256, whole_folder
+from sources.io.versions import read_stored, write_stored
 from trainer.results import Predictions
 
 MARKER, RESULT, REPORT, PREDICTIONS = "store.json", "study.json", "report.html", "predictions.parquet"
@@ -34,7 +35,7 @@ if sys.platform != "win32":
     signal.siginterrupt(signal.SIGINT, True)
 
 
-class _Versioned(msgspec.Struct):
+class _Marker(msgspec.Struct):
     format_version: int
 
 
@@ -43,15 +44,6 @@ def digest(parts: Iterable[bytes | str]) -> str:
     for part in parts:
         total.update(hashlib.sha256(part.encode() if isinstance(part, str) else part).digest())
     return total.hexdigest()[:20]
-
-
-def check_version(file: Path) -> None:
-    try:
-        version = msgspec.json.decode(file.read_bytes(), type=_Versioned).format_version
-    except msgspec.DecodeError as fault:
-        raise CurateError(f"{file} is damaged or is not curate's ({fault}). Name another folder.") from None
-    if version != FORMAT_VERSION:
-        raise CurateError(f"{file} has format version {version}, and this curate reads {FORMAT_VERSION}. Upgrade it.")
 
 
 def read_predictions(run: Path) -> Predictions:
@@ -89,8 +81,8 @@ def open_store(folder: Path, inputs: Iterable[Path] = ()) -> Iterator[Store]:
     """Hold the folder for one study, making it if it is new or empty."""
     if not ((folder / MARKER).is_file() and (folder / RECEIPT).is_file()):
         with whole_folder(folder, "study", inputs) as new:
-            (new / MARKER).write_bytes(msgspec.json.encode(_Versioned(FORMAT_VERSION)))
-    check_version(folder / MARKER)
+            write_stored(new / MARKER, _Marker(FORMAT_VERSION))
+    read_stored(folder / MARKER, _Marker, FORMAT_VERSION, "Name another folder.")
     try:
         held = FileLock(folder / ".lock").acquire(blocking=False)
     except Timeout:

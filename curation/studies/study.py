@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -11,7 +11,6 @@ from pathlib import Path
 import msgspec
 
 from curation.engines import open_engine
-from curation.report.study import study_page
 from curation.studies import inputs, summary
 from curation.studies.eval_on import held_out_sources, is_transfer
 from curation.studies.evaluation import Evaluation, fix_evaluation, unseen_families
@@ -26,8 +25,12 @@ from sources.benchmarks import BenchmarkUnavailable, find_benchmarks
 from sources.errors import CurateError
 from sources.formats.kev import write_records
 from sources.io.output import whole_folder
+from sources.io.versions import write_stored
 from sources.progress import Progress
 from sources.transfer import TRANSFER
+
+# Renders a result as HTML. A study is handed it, so that the page appears together with the rest of its folder.
+Page = Callable[[StudyResult], str]
 
 
 @dataclass(frozen=True)
@@ -81,9 +84,9 @@ class Study:
             seconds=time.monotonic() - self.started,
         )
 
-    def publish(self, result: StudyResult) -> StudyResult:
-        (self.folder / RESULT).write_bytes(msgspec.json.format(msgspec.json.encode(result)) + b"\n")
-        (self.folder / REPORT).write_text(study_page(result), "utf-8", errors="replace")
+    def publish(self, result: StudyResult, page: Page) -> StudyResult:
+        write_stored(self.folder / RESULT, result)
+        (self.folder / REPORT).write_text(page(result), "utf-8", errors="replace")
         write_records(self.folder / "calibration.jsonl", self.evaluation.calibration)
         write_records(self.folder / "development.jsonl", self.evaluation.development.records)
         return result

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import torch
 
-from curation.studies.depth import depth
+from curation.api.depth import depth
 from curation.studies.depth_profiles import entrant, profile
 from curation.studies.evaluation import Part
 from curation.studies.metrics import padded

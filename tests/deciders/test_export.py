@@ -11,9 +11,9 @@ import torch
 from safetensors.torch import load_file
 from transformers import AutoModel, AutoTokenizer
 
+from curation.api.train_probe import train_probe
 from curation.deciders.deciding import decide
 from curation.deciders.exporting import export
-from curation.studies.compare import train_probe
 from curation.studies.finished import open_study
 from sources.errors import CurateError
 from sources.progress import silent

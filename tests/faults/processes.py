@@ -16,7 +16,7 @@ from sources.io.output import RECEIPT, sha256
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(
     [
-        "curation.studies.compare", "curation.report.study_plots", "curation.deciders.exporting", "trainer.trainer",
+        "curation.api.train_probe", "curation.report.study_plots", "curation.deciders.exporting", "trainer.trainer",
         "trainer.export.draft", "transformers.models.bert.modeling_bert",
     ]
 )  # fmt: skip

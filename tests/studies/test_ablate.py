@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from curation.studies.ablation import ablate
+from curation.api.ablate import ablate
 from sources.errors import CurateError
 from sources.formats.kev import write_records
 from tests.studies.mixes import FLAGS, QUICK, rows, write_mix

@@ -8,7 +8,7 @@ import time
 import numpy as np
 import pytest
 
-from curation.studies.compare import train_probe
+from curation.api.train_probe import train_probe
 from curation.studies.finished import open_study
 from sources.formats.kev import write_records
 from tests.studies.mixes import FLAGS, QUICK

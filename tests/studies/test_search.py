@@ -5,12 +5,12 @@ import polars as pl
 import pytest
 
 from curation import defaults
+from curation.api.search import search
 from curation.build.build import build_mix
 from curation.build.recipe import HeldOut, Recipe, make_recipe
 from curation.studies import regression
 from curation.studies.found_recipe import write_recipe
 from curation.studies.inputs import load, questions_by_family
-from curation.studies.searching import search
 from sources.errors import CurateError
 from sources.formats.kev import write_records
 from tests.studies.mixes import FLAGS, QUICK, rows, write_mix

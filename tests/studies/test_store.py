@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from curation import defaults
-from curation.studies.ablation import ablate
-from curation.studies.compare import train_probe
+from curation.api.ablate import ablate
+from curation.api.train_probe import train_probe
 from curation.studies.finished import open_study
 from curation.studies.store import open_store
 from sources.errors import CurateError

@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 from curation import defaults
-from curation.studies.compare import train_probe
+from curation.api.train_probe import train_probe
 from sources.formats.kev import write_records
 from sources.record import Record
 from tests.studies.mixes import FLAGS, QUICK, rows, write_mix
