@@ -10,6 +10,7 @@ MAX_OPTIONS = 255
 MAX_LEVELS = 10
 MAX_QUESTIONS = 1000
 MAX_NESTING = 32
+_LINE_BREAKS = [(mark.encode(), b"\\u%04x" % ord(mark)) for mark in "\x85\u2028\u2029"]
 
 Content = str | dict[str, Any] | list[Any]
 
@@ -43,6 +44,11 @@ class _Question(msgspec.Struct, tag_field="type", kw_only=True, omit_defaults=Tr
         total = sum(weights.values())
         return [weights.get(key, 0.0) / total for key in self.options]
 
+    def _likeliest(self) -> str:
+        """What stands for the label of a question that has only a soft target. Kev's format requires one."""
+        target = self.target or {}
+        return max(self.options, key=lambda key: target.get(key, 0.0))
+
     def _check(self, most: int) -> None:
         options = self.options
         if not 2 <= len(options) <= most:
@@ -67,6 +73,8 @@ class Noul(_Question, tag="noul", kw_only=True):
 
     def __post_init__(self) -> None:
         self._check(2)
+        if self.label is None and self.target:
+            self.label = self._likeliest() == "true"
 
     @property
     def options(self) -> dict[str, Any]:
@@ -88,6 +96,8 @@ class Choice(_Question, tag="choice", kw_only=True):
 
     def __post_init__(self) -> None:
         self._check(MAX_OPTIONS)
+        if self.label is None and self.target:
+            self.label = self._likeliest()
 
     @property
     def options(self) -> dict[str, Any]:
@@ -108,6 +118,8 @@ class Score(_Question, tag="score", kw_only=True):
 
     def __post_init__(self) -> None:
         self._check(MAX_LEVELS)
+        if self.label is None and self.target:
+            self.label = int(self._likeliest())
 
     @property
     def options(self) -> dict[str, Any]:
@@ -169,7 +181,18 @@ class Record(msgspec.Struct, omit_defaults=True):
         return row
 
     def to_line(self) -> bytes:
-        return msgspec.json.encode(self.to_json()) + b"\n"
+        # Without these keys, the fields are already in the format's order.
+        is_plain = not self.extra and not any(q.extra or q.src or q.target for q in self.questions.values())
+        return json_line(self if is_plain else self.to_json())
+
+
+def json_line(row: Any) -> bytes:
+    """A row as a line that stays whole under `str.splitlines`, which Kev's trainer reads with."""
+    line = msgspec.json.encode(row)
+    if not line.isascii():
+        for raw, escaped in _LINE_BREAKS:
+            line = line.replace(raw, escaped)
+    return line + b"\n"
 
 
 def as_text(content: Any) -> str:

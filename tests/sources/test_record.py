@@ -14,7 +14,9 @@ CHOICE = {"type": "choice", "instructions": "Which?", "criteria": {"z": None, "a
 @given(kev_rows)
 def test_a_kev_row_is_written_back_as_it_was_read(row):
     row = {key: row[key] for key in ("state", "questions", "_meta") if key in row}
-    assert Record.from_json(row).to_line().decode() == json.dumps(row, ensure_ascii=False, separators=(",", ":")) + "\n"
+    line = json.dumps(row, ensure_ascii=False, separators=(",", ":"))
+    escaped = line.translate({code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)})
+    assert Record.from_json(row).to_line().decode() == escaped + "\n"
 
 
 def test_keys_that_the_format_does_not_define_survive():
@@ -54,3 +56,22 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
     (tmp_path / "windows.jsonl").write_bytes(f"{line}\r\n\r\n{line}".encode("utf-8-sig"))
     assert read_records(tmp_path / "windows.jsonl") == read_records(tmp_path / "clean.jsonl")
     assert len(read_records(tmp_path / "clean.jsonl")) == 2
+
+
+@pytest.mark.parametrize(
+    ("question", "label"),
+    [
+        ({"type": "noul", "target": {"true": 0.2, "false": 0.8}}, False),
+        ({"type": "choice", "criteria": {"a": None, "b": None}, "target": {"b": 3, "a": 1}}, "b"),
+        ({"type": "score", "criteria": ["low", "mid", "high"], "target": {"2": 0.6, "0": 0.4}}, 2),
+    ],
+)
+def test_a_soft_target_alone_gives_its_likeliest_option_as_the_label(question, label):
+    read = Record.from_json({"state": "s", "questions": {"q": question | {"instructions": "?"}}}).to_json()
+    assert (read["questions"]["q"]["label"], read["questions"]["q"]["target"]) == (label, question["target"])
+
+
+def test_a_line_holds_nothing_that_splitlines_breaks_at():
+    state = "a\u2028b\u2029c\x85d\x0be\x1cf é"
+    line = Record.from_json({"state": state, "questions": {"q": {"type": "noul", "instructions": "?"}}}).to_line()
+    assert [json.loads(each)["state"] for each in line.decode().splitlines()] == [state]
