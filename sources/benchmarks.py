@@ -1,15 +1,17 @@
 """From the name of a benchmark to its files. JevBench is pinned by commit and hash."""
 
 import os
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from sources.errors import CurateError
 from sources.io.files import find_files
-from sources.io.offline import PATIENCE, WAYS_OUT, cache_folder, data_folder
+from sources.io.memory import Data, as_paths
+from sources.io.offline import data_folder
 from sources.io.output import sha256
+from sources.io.pinned import download_pinned
+from sources.transfer import TRANSFER, transfer_files
 
 JEVBENCH = "jevbench"
 JEVBENCH_URL = "https://raw.githubusercontent.com/fstandhartinger/jevbench/bb05a335bc809e61b20c0f745d25499a82b326fc/datasets/public"
@@ -39,12 +41,15 @@ class Benchmark:
     caveat: str | None = None  # To be shown beside any result on this benchmark.
 
 
-def find_benchmarks(specs: Sequence[str | Path] | None = None, data_dir: Path | None = None) -> list[Benchmark]:
-    """Each of `jevbench`, a file, a folder or `hf://owner/name`. The default is $CURATE_BENCHMARK, else `jevbench`."""
+def find_benchmarks(specs: Data = None, data_dir: Path | None = None) -> list[Benchmark]:
+    """Each of `jevbench`, `transfer`, a file, a folder, `hf://owner/name` or rows in memory.
+
+    The default is $CURATE_BENCHMARK, else `jevbench`.
+    """
     found: list[Benchmark] = []
-    for spec in map(str, specs or [os.environ.get("CURATE_BENCHMARK") or JEVBENCH]):
+    for spec in as_paths(specs, "benchmark") or [_default()]:
         try:
-            files = _jevbench_files(data_folder(data_dir)) if spec.lower() == JEVBENCH else find_files(spec)
+            files = _files(spec, data_dir)
         except CurateError as error:
             raise BenchmarkUnavailable(f"The benchmark cannot be had. {error}") from None
         if any(files == other.files for other in found):
@@ -52,6 +57,37 @@ def find_benchmarks(specs: Sequence[str | Path] | None = None, data_dir: Path | 
         name = spec.removeprefix("hf://") if spec.startswith("hf://") else Path(spec).resolve().name
         found.append(Benchmark(spec if any(name == other.name for other in found) else name, files, _caveat(files)))
     return found
+
+
+def guarded_benchmarks(added: Data = None, only: Data = None, data_dir: Path | None = None) -> list[Benchmark]:
+    """What a build or a study keeps out of its rows: the default benchmark, or else `only`, and those `added`."""
+    added, only = as_paths(added, "benchmark"), as_paths(only, "benchmark")
+    if only or not added:
+        return find_benchmarks([*only, *added], data_dir)
+    named = find_benchmarks(added, data_dir)
+    copies = [_jevbench_items(benchmark.files) for benchmark in named] if _default().lower() == JEVBENCH else [0]
+    if max(copies) == _all_jevbench_items():
+        return named
+    try:
+        return find_benchmarks([_default(), *added], data_dir)
+    except BenchmarkUnavailable as error:
+        if any(copies):  # The user named as much of JevBench as there is here, and its caveat says how much.
+            return named
+        raise BenchmarkUnavailable(
+            f"{error}\n--benchmark adds to the default benchmark. To use yours alone, name it with --only-benchmark."
+        ) from None
+
+
+def _default() -> str:
+    return os.environ.get("CURATE_BENCHMARK") or JEVBENCH
+
+
+def _files(spec: str, data_dir: Path | None) -> list[Path]:
+    if spec.lower() == JEVBENCH:
+        return _jevbench_files(data_folder(data_dir))
+    if spec.lower() == TRANSFER:
+        return transfer_files(data_folder(data_dir))
+    return find_files(spec)
 
 
 def _jevbench_files(data_dir: Path | None) -> list[Path]:
@@ -70,26 +106,24 @@ def _jevbench_files(data_dir: Path | None) -> list[Path]:
 
 
 def download_jevbench(name: str) -> Path:
-    import pooch
-
-    pooch.get_logger().setLevel("WARNING")
-    url, pin, cache = f"{JEVBENCH_URL}/{name}", JEVBENCH_FILES[name], cache_folder() / JEVBENCH
     try:
-        return Path(pooch.retrieve(url, pin.sha256, name, cache, downloader=pooch.HTTPDownloader(timeout=PATIENCE)))
-    except ValueError:
-        fault = "it does not have the pinned hash"
-    except OSError as error:
-        fault = type(error).__name__ if error.strerror is None else error.strerror
-    raise CurateError(
-        f"{url} did not download ({fault}). {WAYS_OUT} Or name a copy with --benchmark or CURATE_BENCHMARK."
-    )
+        return download_pinned(f"{JEVBENCH_URL}/{name}", JEVBENCH_FILES[name].sha256, f"{JEVBENCH}/{name}")
+    except CurateError as error:
+        raise CurateError(f"{error} Or name a copy with --benchmark or CURATE_BENCHMARK.") from None
 
 
 def _matches(file: Path, pin: Pin) -> bool:
     return file.is_file() and file.stat().st_size == pin.size and sha256(file) == pin.sha256
 
 
+def _jevbench_items(files: list[Path]) -> int:
+    return sum(pin.items for pin in JEVBENCH_FILES.values() if any(_matches(file, pin) for file in files))
+
+
+def _all_jevbench_items() -> int:
+    return sum(pin.items for pin in JEVBENCH_FILES.values())
+
+
 def _caveat(files: list[Path]) -> str | None:
-    held = sum(pin.items for pin in JEVBENCH_FILES.values() if any(_matches(file, pin) for file in files))
-    whole = sum(pin.items for pin in JEVBENCH_FILES.values())
+    held, whole = _jevbench_items(files), _all_jevbench_items()
     return f"{held} of JevBench's {whole} public items" if 0 < held < whole else None

@@ -7,13 +7,15 @@ from typing import Any
 from sources.errors import CurateError
 from sources.formats import flat, jevbench, strands
 from sources.io.files import find_files
+from sources.io.memory import Data, as_path
 from sources.io.rows import read_rows
 from sources.record import Record
 
 
-def read_records(path: Path | str, labelled: bool = True) -> list[Record]:
-    """Every record in a file, folder, glob or Hub dataset. With `labelled`, every question needs its label."""
-    records = [record for file in find_files(str(path)) for record in iter_records(file, labelled)]
+def read_records(path: Data, labelled: bool = True) -> list[Record]:
+    """Every record in a file, folder, glob, Hub dataset or list. With `labelled`, every question needs its label."""
+    path = as_path(path)
+    records = [record for file in find_files(path) for record in iter_records(file, labelled)]
     if not records:
         raise CurateError(f"{path} holds no records.")
     return records
@@ -28,7 +30,7 @@ def iter_records(file: Path, labelled: bool = True) -> Iterator[Record]:
         except ValueError as fault:
             raise CurateError(f"{row.where}: not a valid decision record: {fault}") from None
         for name, question in record.questions.items():
-            if labelled and question.label is None:
+            if labelled and question.answer is None:
                 raise CurateError(f"{row.where}: the question {name!r} has no label. Label it, or take it out.")
         if flat.is_flat(row.value):
             gathered.add(row.value, record)
@@ -37,8 +39,8 @@ def iter_records(file: Path, labelled: bool = True) -> Iterator[Record]:
     yield from gathered.records
 
 
-def write_records(path: Path, records: Iterable[Record]) -> None:
-    with path.open("wb") as file:
+def write_records(path: Path | str, records: Iterable[Record]) -> None:
+    with Path(path).open("wb") as file:
         file.writelines(record.to_line() for record in records)
 
 

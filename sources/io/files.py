@@ -15,6 +15,7 @@ from pathlib import Path, PurePath, PurePosixPath
 from typing import Any, BinaryIO
 
 from sources.errors import CurateError, first_line
+from sources.io.memory import Data, as_path
 from sources.io.offline import PATIENCE
 
 if sys.version_info >= (3, 14):
@@ -77,14 +78,14 @@ def unpacking(path: Path, line: Callable[[], int]) -> Iterator[None]:
         raise CurateError(f"{path}:{line()}: the file is cut off or damaged ({error}). Fetch it again.") from None
 
 
-def find_files(spec: str | Path) -> list[Path]:
+def find_files(spec: Data) -> list[Path]:
     """The data files that `spec` names, in a fixed order. Finding none is an error."""
     return survey(spec)[0]
 
 
-def survey(spec: str | Path) -> tuple[list[Path], list[Path]]:
+def survey(spec: Data) -> tuple[list[Path], list[Path]]:
     """The data files that `spec` names, and the other files there, but for cards and manifests."""
-    spec = str(spec)
+    spec = as_path(spec)
     if spec.startswith("hf://"):
         return _download(spec), []
     if "://" in spec:

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 from sources.errors import CurateError
 from sources.io import csv_file, json_file, parquet_file
-from sources.io.files import format_of
+from sources.io.files import find_files, format_of
 from sources.io.lines import decode_json, read_lines
+from sources.io.memory import Data, is_path, python_rows
 
 
 class Row(NamedTuple):
@@ -24,6 +25,18 @@ def read_rows(path: Path, columns: Sequence[str] = ()) -> Iterator[Row]:
     for number, (line, value) in enumerate(_values(path, columns), 1):
         where = f"{path}:{line}"
         yield Row(_with_columns(value, columns, where) if columns else value, number, where)
+
+
+def rows_of(data: Data, columns: Sequence[str] = ()) -> Iterator[Row]:
+    """The rows of a path's files, or of a table or list in memory, where a text is a row of the first of `columns`."""
+    if is_path(data):
+        for file in find_files(data):
+            yield from read_rows(file, columns)
+        return
+    for number, value in enumerate(python_rows(data), 1):
+        where = f"row {number}"
+        row = {columns[0] if columns else "text": value} if isinstance(value, str | None) else value
+        yield Row(_with_columns(row, columns, where) if columns else row, number, where)
 
 
 def _values(path: Path, columns: Sequence[str]) -> Iterator[tuple[int, Any]]:

@@ -9,7 +9,7 @@ import polars as pl
 import pytest
 
 from sources import benchmarks
-from sources.benchmarks import BenchmarkUnavailable, Pin, find_benchmarks
+from sources.benchmarks import BenchmarkUnavailable, Pin, find_benchmarks, guarded_benchmarks
 from sources.public import DATASETS
 from tests.hub import hub, hub_environment, serving
 from tests.records import prose, read_lines
@@ -65,7 +65,7 @@ def github(tmp_path, monkeypatch):
                 time.sleep(0.6)
 
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    monkeypatch.setattr(benchmarks, "PATIENCE", 0.3)
+    monkeypatch.setattr("sources.io.pinned.PATIENCE", 0.3)
     monkeypatch.setattr(
         benchmarks, "JEVBENCH_FILES", {"easy.jsonl": Pin(100, len(BODY), hashlib.sha256(BODY).hexdigest())}
     )
@@ -98,3 +98,19 @@ def test_part_of_jevbench_is_never_taken_for_the_whole(data):
     with pytest.raises(BenchmarkUnavailable, match=r"hard\.jsonl is missing"):
         find_benchmarks(["jevbench"], data)
     assert find_benchmarks([data / "jevbench"])[0].caveat == "120 of JevBench's 231 public items"
+
+
+def test_a_named_benchmark_adds_to_the_default_unless_it_is_named_as_the_only_one(github, tmp_path):
+    (mine := tmp_path / "mine.jsonl").write_text('"an item of mine"')
+
+    def names(**specs):
+        return [benchmark.name for benchmark in guarded_benchmarks(**specs)]
+
+    github.fault = "missing"
+    with pytest.raises(BenchmarkUnavailable, match="--only-benchmark"):
+        names(added=[mine])
+    assert names(only=[mine]) == ["mine.jsonl"]
+    (copy := tmp_path / "copy.jsonl").write_bytes(BODY)
+    assert names(added=[copy, mine]) == ["copy.jsonl", "mine.jsonl"]
+    github.fault = None
+    assert (names(), names(added=[mine])) == (["jevbench"], ["jevbench", "mine.jsonl"])
