@@ -21,9 +21,9 @@ from curation.deciders.card import change_in_points
 from curation.deciders.choice import choose
 from curation.deciders.export_costs import ExportBaseline, Outcome, Step
 from curation.deciders.exporting import export
-from trainer import checkpoint
 from trainer.export import vocabulary
 from trainer.export.size import count_parameters
+from trainer.model import checkpoint
 
 EXPORTS = {
     "merged and cut": {},

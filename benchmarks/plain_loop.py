@@ -12,11 +12,12 @@ from peft import get_peft_model, get_peft_model_state_dict, set_peft_model_state
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from trainer import adapter, checkpoint, hardware
-from trainer.heads import Readout, loss_of, new_head
+from trainer import hardware
 from trainer.learner import CLIP, WEIGHT_DECAY, one_cycle
+from trainer.model import adapter, checkpoint
+from trainer.model.heads import Readout, loss_of, new_head
+from trainer.model.prompts import CONTEXT_SPANS, Passage, Prompt
 from trainer.probe import Probe
-from trainer.prompts import CONTEXT_SPANS, Passage, Prompt
 from trainer.results import Training
 from trainer.schedule import QUESTIONS_A_STEP, items_of, show
 from trainer.settings import Job

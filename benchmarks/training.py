@@ -23,7 +23,8 @@ import torch
 from benchmarks.plain_loop import train_plainly
 from sources.mix import Mix, open_mix
 from sources.record import Record
-from trainer import checkpoint, qwen3_5
+from trainer.fast import qwen3_5
+from trainer.model import checkpoint
 from trainer.probe import Probe
 from trainer.settings import CPU_MODEL, Job, Settings, resolve
 from trainer.trainer import Trainer

@@ -12,15 +12,16 @@ from torch.nn.utils.rnn import pad_sequence
 from sources.errors import CurateError
 from sources.progress import Progress, silent
 from sources.record import Question, Record
-from trainer import calibration, checkpoint, hardware
-from trainer.batch import collate, rows
-from trainer.heads import HEADS, Readout, loss_of, new_head, read_out
+from trainer import calibration, hardware
+from trainer.fast.packing import open_torso
 from trainer.learner import CLIP, WEIGHT_DECAY, one_cycle
-from trainer.prompts import CONTEXT_SPANS, Item, Prompt, Prompter
+from trainer.model import checkpoint
+from trainer.model.batch import collate, rows
+from trainer.model.heads import HEADS, Readout, loss_of, new_head, read_out
+from trainer.model.prompts import CONTEXT_SPANS, Item, Prompt, Prompter
 from trainer.schedule import draw, show
 from trainer.scorer import ROW_TOKENS
 from trainer.settings import Setup
-from trainer.torso import Torso
 
 EPOCHS, QUESTIONS_A_STEP, LEARNING_RATE = 3, 32, 3e-3
 
@@ -54,7 +55,7 @@ class FrozenTorso:
         folder = checkpoint.locate(setup.model, setup.weights)
         model = checkpoint.load_model(folder, max(layers), getattr(torch, setup.precision))
         # One pass would not repay compiling.
-        self._torso = Torso(model.to(hardware.open_device(setup.device)), "packed")
+        self._torso = open_torso(model.to(hardware.open_device(setup.device)), "packed")
         decoder = checkpoint.is_decoder(model.config)
         self._prompter = Prompter(checkpoint.load_tokenizer(folder), setup.max_tokens, decoder)
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
-from trainer import checkpoint, hardware
+from trainer import hardware
+from trainer.model import checkpoint
 
 _TOKENS, _BATCH = 256, 64
 

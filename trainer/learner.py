@@ -12,14 +12,15 @@ from torch import Tensor, nn
 
 from sources.errors import CurateError
 from sources.progress import Progress
-from trainer import adapter, graphs, memory
-from trainer.batch import Batch, collate, halves, rows
-from trainer.heads import loss_of, new_head, read_out
-from trainer.prompts import Item, Prompt, Prompter
+from trainer.fast import graphs, memory
+from trainer.model import adapter
+from trainer.model.batch import Batch, collate, halves, rows
+from trainer.model.heads import loss_of, new_head, read_out
+from trainer.model.prompts import Item, Prompt, Prompter
+from trainer.model.torso import Torso
 from trainer.results import Training
 from trainer.schedule import QUESTIONS_A_STEP, count_steps, steps
 from trainer.settings import Job, Setup
-from trainer.torso import Torso
 
 WEIGHT_DECAY, CLIP, WARM_UP = 0.01, 1.0, 0.1
 LONGEST_ROW = 4096  # Under a block mask, attention's cost grows with the square of the row.

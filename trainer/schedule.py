@@ -6,7 +6,7 @@ from random import Random
 from typing import TypeVar
 
 from sources.record import Record
-from trainer.prompts import MOST_JOINT_OPTIONS, Item, Prompt, Prompter
+from trainer.model.prompts import MOST_JOINT_OPTIONS, Item, Prompt, Prompter
 from trainer.settings import Job
 
 T = TypeVar("T")

@@ -9,12 +9,13 @@ from torch import Tensor
 from sources.errors import CurateError
 from sources.progress import Progress, silent
 from sources.record import Record
-from trainer import calibration, graphs, hardware
-from trainer.batch import Batch, collate, rows
-from trainer.heads import PointerHead, SpanHead, read_out
-from trainer.prompts import Item, Prompt, Prompter
+from trainer import calibration, hardware
+from trainer.fast import graphs
+from trainer.model.batch import Batch, collate, rows
+from trainer.model.heads import PointerHead, SpanHead, read_out
+from trainer.model.prompts import Item, Prompt, Prompter
+from trainer.model.torso import Torso
 from trainer.results import Predictions
-from trainer.torso import Torso
 
 # On a CPU, a row's activations should stay in the cache.
 ROW_TOKENS = {"cpu": 1024, "cuda": 4096}

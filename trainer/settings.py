@@ -87,7 +87,8 @@ def resolve(settings: Settings) -> Setup:
     if rate is not None and not (isfinite(rate) and rate > 0):
         raise CurateError(f"The learning rate must be above zero, not {rate}.")
 
-    from trainer import checkpoint, hardware
+    from trainer import hardware
+    from trainer.model import checkpoint
 
     device = hardware.choose_device(settings.device)
     model, weights = checkpoint.identify(settings.model or (CPU_MODEL if device == "cpu" else GPU_MODEL))

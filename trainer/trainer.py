@@ -14,15 +14,17 @@ import torch
 from sources.errors import CurateError
 from sources.progress import Progress, silent
 from sources.record import Record
-from trainer import adapter, checkpoint, hardware, together
+from trainer import hardware
+from trainer.fast import together
+from trainer.fast.packing import open_torso
 from trainer.learner import LONGEST_ROW, Learner
+from trainer.model import adapter, checkpoint
+from trainer.model.prompts import Prompter
 from trainer.probe import Probe, read_card, read_weights
-from trainer.prompts import Prompter
 from trainer.results import Training
 from trainer.schedule import items_of, show
 from trainer.scorer import Scorer
 from trainer.settings import Job, Setup
-from trainer.torso import Torso
 
 _SAMPLE = 200
 
@@ -41,7 +43,7 @@ class Trainer:
         if len(self.tokenizer) > model.get_input_embeddings().num_embeddings:
             raise CurateError(f"The tokenizer of {setup.model} has more tokens than its model. Save the two together.")
         with self._memory_guard():
-            self.torso = Torso(model.to(device), path)
+            self.torso = open_torso(model.to(device), path)
             self.prompter = Prompter(self.tokenizer, setup.max_tokens, checkpoint.is_decoder(model.config))
             first = Learner(self.torso, setup, progress)
             self._scorer = Scorer(self.torso.twin(), copy.deepcopy(first.head), self.prompter, progress)

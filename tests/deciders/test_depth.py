@@ -16,9 +16,9 @@ from sources.formats.kev import write_records
 from tests.records import record
 from tests.tiny_models import colour_records, tiny_model
 from trainer.depth import FrozenTorso, predict
-from trainer.heads import new_head
+from trainer.model.heads import new_head
+from trainer.model.torso import Torso
 from trainer.settings import Settings, resolve
-from trainer.torso import Torso
 from trainer.trainer import Trainer
 
 

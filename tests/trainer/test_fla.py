@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 import torch
 
-from trainer import qwen3_5
+from trainer.fast import qwen3_5
 
 
 class CachedAutotuner:

@@ -10,12 +10,13 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 from tests.tiny_models import ARCHITECTURES, colour_records
 from tests.trainer.parity import RECORDS, gradients, probabilities, stirred
-from trainer import adapter, memory
-from trainer.batch import collate
+from trainer.fast import memory
+from trainer.fast.packing import PACKABLE
 from trainer.learner import Learner
+from trainer.model import adapter
+from trainer.model.batch import collate
 from trainer.schedule import show
 from trainer.settings import Job, Settings, resolve
-from trainer.torso import PACKABLE
 from trainer.trainer import Trainer
 
 PACKED = [name.removesuffix("_text") for name in PACKABLE]

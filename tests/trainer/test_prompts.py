@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from sources.record import Choice, Record
 from tests.tiny_models import COLOURS, colour_records, tiny_tokenizer
-from trainer.prompts import CONTEXT_SPANS, NONE_OF_THESE, Prompter
+from trainer.model.prompts import CONTEXT_SPANS, NONE_OF_THESE, Prompter
 from trainer.schedule import NONE_OF_THESE_RATE, QUESTIONS_A_STEP, draw, show, steps
 
 TOKENIZER = tiny_tokenizer()

@@ -11,16 +11,18 @@ from transformers import PreTrainedConfig
 
 from sources.progress import Progress, silent
 from sources.record import Record
-from trainer import checkpoint, hardware
+from trainer import hardware
 from trainer.export.manifest import CONFIG, HEAD, Manifest, damaged
 from trainer.export.quantize import expand
 from trainer.export.size import Size, count_parameters
-from trainer.heads import new_head
+from trainer.fast.packing import open_torso
+from trainer.model import checkpoint
+from trainer.model.heads import new_head
+from trainer.model.prompts import Prompter
+from trainer.model.torso import Torso
 from trainer.probe import read_card
-from trainer.prompts import Prompter
 from trainer.results import Predictions, ensemble
 from trainer.scorer import Scorer
-from trainer.torso import Torso
 from trainer.trainer import Trainer, setup_here
 
 
@@ -53,7 +55,7 @@ class Uncut:
             parameters + sum(weight.numel() for weight in trained),
             parameters * dtype.itemsize + sum(weight.nbytes for weight in trained),
         )
-        torso = Torso(model.to(run.trainer.torso.device))
+        torso = open_torso(model.to(run.trainer.torso.device))
         self._scorer = Scorer(torso, new_head(setup.head, torso.width, 0).to(torso.device), run.trainer.prompter)
 
     def predict(self, records: Sequence[Record]) -> Predictions:
@@ -95,7 +97,7 @@ class Exported:
             state = expand(state, kind, dtype) if kind else state
         except (SafetensorError, RuntimeError, KeyError) as fault:
             raise damaged(place, f"its weights do not fit the manifest ({str(fault).splitlines()[0]})") from None
-        torso = Torso(checkpoint.load_model(place, self._setup.layer, dtype, state).to(self._device))
+        torso = open_torso(checkpoint.load_model(place, self._setup.layer, dtype, state).to(self._device))
         return Scorer(torso, head.to(self._device), self._prompter(torso), self._progress)
 
 

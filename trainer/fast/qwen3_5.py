@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad, silu, softplus
 
-from trainer.attention import Packing
+from trainer.fast.attention import Packing
 
 MODEL_TYPE = "qwen3_5_text"
 REFERENCE_RULE = "reference DeltaNet"

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import layer_norm, normalize
 
-from trainer.batch import Batch
+from trainer.model.batch import Batch
 
 _SHARPNESS = 20.0  # Logits for each unit of cosine, as sentence encoders are trained.
 _ABSENT = -1e4  # Not infinite, so that rows of padding give a loss of zero and not NaN.

@@ -10,9 +10,9 @@ from torch import Tensor
 from torch.utils.checkpoint import checkpoint
 
 from trainer import hardware
-from trainer.batch import collate
-from trainer.prompts import Passage, Prompt
-from trainer.torso import Torso
+from trainer.model.batch import collate
+from trainer.model.prompts import Passage, Prompt
+from trainer.model.torso import Torso
 
 # A new shape runs plainly while the graphs hold their own copy of the activations, and kernels need scratch space.
 _SHARE_OF_FREE = 0.4

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface
 
-from trainer.batch import Batch
+from trainer.model.batch import Batch
 
 PACKED = "curate_packed"
 _LONGEST_PLAIN = 512

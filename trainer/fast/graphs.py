@@ -10,8 +10,8 @@ from torch import Tensor
 
 from sources.io.offline import cache_folder
 from sources.progress import Progress
-from trainer.batch import Batch
-from trainer.torso import Torso
+from trainer.model.batch import Batch
+from trainer.model.torso import Torso
 
 _WARM_UPS = 2
 

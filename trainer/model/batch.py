@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from sources.record import MAX_OPTIONS
-from trainer.prompts import CONTEXT_SPANS, Passage, Prompt
+from trainer.model.prompts import CONTEXT_SPANS, Passage, Prompt
 
 
 class Batch(NamedTuple):

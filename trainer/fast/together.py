@@ -7,7 +7,7 @@ from concurrent.futures import Executor
 import torch
 
 from trainer import hardware
-from trainer.graphs import Stream
+from trainer.fast.graphs import Stream
 from trainer.results import Training
 
 Loop = Generator[int, None, Training]

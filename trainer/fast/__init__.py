@@ -1,0 +1,1 @@
+"""Speed-ups that are applied to the plain model from outside, and leave its results as they were."""
