@@ -1,0 +1,1 @@
+"""Models that label, rewrite and write rows, and the checks on what they give."""
