@@ -4,13 +4,17 @@ from itertools import islice
 
 import msgspec
 
+from generators.toolkit.levels import groups_at
 from sources.family import Family, Partition
 from sources.record import Record, as_text
 
 
-def sample(family: Family, groups: int, partition: Partition = "train", seed: int = 0) -> list[list[Record]]:
-    """The first groups that a build with this seed would be offered."""
-    return list(islice((group for group in family.groups(partition, seed) if not isinstance(group, str)), groups))
+def sample(
+    family: Family, groups: int, partition: Partition = "train", seed: int = 0, level: int | None = None
+) -> list[list[Record]]:
+    """The first groups that a build with this seed would be offered, or the first of one level."""
+    stream = family.groups(partition, seed) if level is None else groups_at(family, level, partition, seed)
+    return list(islice((group for group in stream if not isinstance(group, str)), groups))
 
 
 def readable(record: Record) -> str:

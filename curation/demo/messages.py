@@ -1,6 +1,6 @@
 """Short messages in the routing family's words. A small torso learns these in seconds, and the skill families not."""
 
-from generators.families.routing import FAMILY as ROUTING
+from generators.families.routing import DOCUMENTS as ROUTING
 from generators.toolkit import Pen
 from sources.record import Choice, Noul, Question, Record
 

@@ -95,7 +95,7 @@ class Generator(Levelled, Generic[F]):
     def words(self) -> Words:
         return read_vocabulary(Path(inspect.getfile(type(self))).with_suffix(".toml"))
 
-    @cached_property
+    @property
     def domains(self) -> Mapping[str, Words]:
         """The subjects by name. Override it to take them from a vocabulary that several families share."""
         return self.words["domains"]
@@ -124,24 +124,28 @@ class Generator(Levelled, Generic[F]):
         meta = self._setting(partition, group_id, turn) | {"level": level}
         domain, own_level = self.domains[meta["domain"]], level - self.shift
         scene = Scene(stable_hash(group_id, "facts"), self.words, domain, meta["structure"], own_level)
-        for _ in range(_ATTEMPTS):
+        twins = self.levels[own_level].twins
+        for attempt in range(1, _ATTEMPTS + 1):
             try:
                 drawn = self.draw(scene)
-                if not self.levels[own_level].twins:
-                    return [self.record(scene.pick(drawn), meta | {"id": f"{group_id}/0"})]
                 records = [
-                    self.record(facts, meta | {"id": f"{group_id}/{at}", "pair_id": f"{group_id}/pair{at // 2}"})
-                    for at, facts in enumerate(drawn)
+                    self.record(facts, meta | _ids(group_id, at, twins))
+                    for at, facts in enumerate(drawn if twins else [scene.pick(drawn)])
                 ]
             except Redraw:
                 continue
-            self._check(records, group_id)
+            if not all(map(self.fits, records)):
+                meta["rewritten"] = attempt
+                continue
+            if twins:
+                self._check(records, group_id)
             return records
         raise CurateError(f"{group_id}: {_ATTEMPTS} draws in a row were unsound. Mend the family's `draw`.")
 
     def record(self, facts: F, meta: dict[str, Any]) -> Record:
         """Write and label one record. Its `_meta` holds all that is needed to do so again."""
-        seed, domain = stable_hash(meta["group_id"], "words"), self.domains[meta["domain"]]
+        seed = stable_hash(meta["group_id"], "words") + meta.get("rewritten", 0)
+        domain = self.domains[meta["domain"]]
         pen = Pen(seed, self.words, domain, meta["layout"], meta["level"] - self.shift, meta.get("register", "plain"))
         if any("wording" in axes for axes in self.novelties):
             pen.wordings = "held out" if "wording" in (meta["held_out"] or "") else "trained"
@@ -149,6 +153,10 @@ class Generator(Levelled, Generic[F]):
         answers = self.solve(facts)
         labelled = {name: _labelled(q, answers[name], meta["group_id"] + name) for name, q in questions.items()}
         return Record(state, labelled, meta | {"facts": msgspec.to_builtins(facts)})
+
+    def fits(self, record: Record) -> bool:
+        """Whether the record came out well. If not, its group is drawn and worded again."""
+        return True
 
     def _setting(self, partition: Partition, group_id: str, turn: int) -> dict[str, Any]:
         axes = self.novelties[turn % len(self.novelties)] if partition in ("development", "test") else ()
@@ -168,6 +176,10 @@ class Generator(Levelled, Generic[F]):
             first = next(iter(one.questions))
             if one.questions[first].answer == twin.questions[first].answer or one.state == twin.state:
                 raise CurateError(f"{group_id}: twins must differ in their state and first answer. Mend its `draw`.")
+
+
+def _ids(group_id: str, at: int, paired: bool) -> dict[str, str]:
+    return {"id": f"{group_id}/{at}"} | ({"pair_id": f"{group_id}/pair{at // 2}"} if paired else {})
 
 
 def _labelled(question: Question, answer: Answer, salt: str) -> Question:

@@ -1,7 +1,7 @@
 """Levels of difficulty, and how a stream of groups blends them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from math import isfinite
 from typing import NamedTuple
@@ -69,6 +69,14 @@ def levels_of(family: Family) -> Mapping[int, Level]:
     return family.levels if isinstance(family, Levelled) else {}
 
 
+def groups_at(family: Family, level: int, partition: Partition, seed: int) -> Iterator[list[Record]]:
+    """The groups of one level alone."""
+    if not (isinstance(family, Levelled) and level in family.levels):
+        has = f"Its levels are {_listed(levels_of(family))}." if levels_of(family) else "It has no levels."
+        raise CurateError(f"{family.about.name} has no level {level}. {has}")
+    return family.blended(partition, seed, {level: 1})
+
+
 def at_levels(family: Family, weights: Mapping[int, float]) -> Family:
     """The family with its train records drawn from these levels, in these proportions.
 
@@ -81,6 +89,10 @@ def at_levels(family: Family, weights: Mapping[int, float]) -> Family:
     if not (weights and isinstance(family, Levelled)):
         return family
     if not any(weights.get(number) for number in family.levels):
-        has, asked = (", ".join(map(str, numbers)) for numbers in (family.levels, filter(weights.get, weights)))
+        has, asked = _listed(family.levels), _listed(filter(weights.get, weights))
         raise CurateError(f"{family.about.name} has the levels {has}, and none of those asked for ({asked or 'none'}).")
     return _Blend(family, dict(weights))
+
+
+def _listed(numbers: Iterable[int]) -> str:
+    return ", ".join(map(str, numbers))

@@ -87,7 +87,7 @@ class Pen(Dice):
         """The sentences that are not empty, each with a capital, as one paragraph in the record's register."""
         return self.voice(" ".join([capital(sentence) for sentence in sentences if sentence]))
 
-    def yes_no(self, ask: Wording, yes: Wording, no: Wording, /, **slots: Any) -> Noul:
+    def yes_no(self, ask: Wording, yes: Wording, no: Wording, **slots: Any) -> Noul:
         """A yes-or-no question. Half of them describe their two options."""
         instructions, true, false = (capital(self.say(wording, **slots)) for wording in (ask, yes, no))
         return Noul(instructions=instructions, criteria={"false": false, "true": true} if self.chance() else None)

@@ -7,6 +7,9 @@ from generators.toolkit.levels import Level
 from generators.toolkit.registers import REGISTERS
 from generators.toolkit.vocabulary import Words
 from sources.family import stable_hash
+from sources.record import Record, as_text
+
+FEWEST_WORDS, MOST_WORDS = 8, 40  # In a state of level 0.
 
 
 class Short(Generator[F]):
@@ -24,3 +27,6 @@ class Short(Generator[F]):
     def is_held_out(self, name: str, domain: Words) -> bool:
         """A fifth of the subjects. It goes by name, so families that share a subject all hold it out."""
         return bool(domain.get("held_out", stable_hash("subject", name) % 5 == 0))
+
+    def fits(self, record: Record) -> bool:
+        return record.meta["level"] > 0 or FEWEST_WORDS <= len(as_text(record.state).split()) <= MOST_WORDS

@@ -3,7 +3,8 @@ from datetime import UTC, datetime
 import msgspec
 import pytest
 
-from generators.families.authority import FAMILY, NO_MESSAGE, Facts, Statement
+from generators.families.authority import DOCUMENTS
+from generators.families.authority.documents import NO_MESSAGE, Facts, Statement
 from generators.samples import sample
 
 SLATE = Statement("owner", "order", "slate", 600)
@@ -16,7 +17,7 @@ def standing(*statements, structure="superseded"):
         structure, "standing", 0, ["oak", "slate", "cork"], list(statements), codes, 650, 1000, "cork",
         datetime(2024, 5, 3, tzinfo=UTC), ["Ana Silva", "Ben Obi", "Cy Tran"], "KT-1",
     )  # fmt: skip
-    answers = FAMILY.solve(facts)
+    answers = DOCUMENTS.solve(facts)
     assert answers["holds"] == (answers["standing"] == "cork")
     return answers["standing"], answers["deciding"]
 
@@ -65,7 +66,7 @@ def test_an_instruction_counts_only_while_it_is_in_effect(kind, edge, value):
 
 
 def test_no_two_drawn_times_tie_and_nothing_is_sent_in_the_future():
-    for record in (record for group in sample(FAMILY, 400, "development") for record in group):
+    for record in (record for group in sample(DOCUMENTS, 400, "development") for record in group):
         facts = msgspec.convert(record.meta["facts"], Facts)
         minutes = [statement.minute for statement in facts.statements]
         assert len({*minutes, facts.handover}) == len(minutes) + 1

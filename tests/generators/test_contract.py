@@ -176,6 +176,8 @@ def test_every_fact_that_the_solver_uses_is_in_the_text(name):
         solved = family.solve(facts_of(name, stored))
         for path, leaf in leaves(stored):
             nearby = [not leaf] if isinstance(leaf, bool) else [leaf - 1, leaf + 1] if isinstance(leaf, int) else []
+            if isinstance(leaf, str) and is_short(name):
+                nearby = [each for _, each in leaves(stored) if isinstance(each, str) and each != leaf][-4:]
             for other in [*nearby, *islice((value for value in seen[path] if value != leaf), 2)]:
                 try:
                     facts = facts_of(name, with_leaf(stored, path, other))

@@ -3,7 +3,8 @@ from datetime import date
 
 import pytest
 
-from generators.families.evidence import FAMILY, Facts
+from generators.families.evidence import DOCUMENTS
+from generators.families.evidence.documents import Facts
 from generators.samples import sample
 from generators.toolkit.conditions import Condition
 
@@ -26,7 +27,7 @@ from generators.toolkit.conditions import Condition
 def test_a_gap_matters_only_if_filling_it_could_change_the_outcome(needed, values, verdict):
     *conditions, bar = [Condition(label, "is") for label in "abcd"]
     facts = Facts("verdict", conditions, needed, bar, dict(zip("abcd", values, strict=True)), {}, date.min, "", "")
-    solved = FAMILY.solve(facts)
+    solved = DOCUMENTS.solve(facts)
     assert solved["verdict"] == verdict
     assert solved["enough"] == (verdict != "cannot_tell")
     assert (solved["shown"], solved["ruled_out"]) == (verdict == "qualifies", verdict == "does_not_qualify")
@@ -34,7 +35,7 @@ def test_a_gap_matters_only_if_filling_it_could_change_the_outcome(needed, value
 
 @pytest.fixture(scope="module")
 def records():
-    return [record for group in sample(FAMILY, 1500) for record in group]
+    return [record for group in sample(DOCUMENTS, 1500) for record in group]
 
 
 def test_a_gap_alone_does_not_give_the_answer_away(records):

@@ -13,16 +13,16 @@ def test_every_family_is_listed_with_its_licence_and_no_data_is_needed(curate):
 
 
 def test_a_named_family_shows_a_whole_group_with_its_right_options(curate):
-    shown = curate("families", "compositional").stdout
+    shown = curate("families", "compositional", "--level", 3).stdout
     assert shown.startswith("rules: ")
     assert shown.count("[x]") == 4
 
 
 def test_samples_are_the_records_that_a_build_is_offered(curate):
-    (train,) = curate("families", "policy", "--samples", 2, "--seed", 5, "--json").json["families"]
+    (train,) = curate("families", "policy", "--samples", 2, "--level", 4, "--seed", 5, "--json").json["families"]
     (test,) = curate("families", "policy", "--partition", "test", "--seed", 5, "--json").json["families"]
     policy = families()["policy"]
-    assert [row["state"] for row in train["samples"][1]] == [record.state for record in policy.group("train", 5, 1)]
+    assert [row["state"] for row in train["samples"][1]] == [record.state for record in policy.group("train", 5, 10)]
     assert test["samples"][0][0]["state"] == policy.group("test", 0, 0)[0].state
 
 

@@ -4,7 +4,8 @@ from datetime import date
 import pytest
 from msgspec.structs import replace
 
-from generators.families.handbook import FAMILY, Facts, holds, limit
+from generators.families.handbook import DOCUMENTS
+from generators.families.handbook.documents import Facts, holds, limit
 from generators.samples import sample
 from generators.toolkit.conditions import Condition
 from generators.toolkit.rulebook import Change, Clause, Definition
@@ -36,12 +37,12 @@ def test_the_standard_limit_holds_only_when_no_special_one_fits():
 
 @pytest.mark.parametrize(("amount", "outcome"), [(80, "approve"), (81, "refer")])
 def test_the_limit_itself_is_approved(amount, outcome):
-    assert FAMILY.solve(replace(FACTS, amount=amount))["outcome"] == outcome
+    assert DOCUMENTS.solve(replace(FACTS, amount=amount))["outcome"] == outcome
 
 
 def test_a_bar_refuses_unless_it_is_lifted_or_repealed():
     def outcome(bar):
-        return FAMILY.solve(replace(FACTS, clauses=[Clause(100), bar]))["outcome"]
+        return DOCUMENTS.solve(replace(FACTS, clauses=[Clause(100), bar]))["outcome"]
 
     assert outcome(Clause(0, CARD.opposite())) == "refuse"
     assert outcome(Clause(0, CARD.opposite(), "routine")) == "approve"
@@ -62,7 +63,7 @@ def test_amending_a_term_reaches_the_terms_defined_by_it():
 
 def test_an_amendment_cites_a_clause_of_the_kind_that_it_changes():
     cited = 0
-    for record, _ in sample(FAMILY, 60, "development"):
+    for record, _ in sample(DOCUMENTS, 60, "development"):
         if record.meta["layout"] == "list":
             clauses = dict(re.findall(r"^\W (\d+\.\d+) (.*)", record.state, re.MULTILINE))
             for what, number in re.findall(r"the (limit|supplement) set by clause (\d+\.\d+)", record.state):
@@ -78,5 +79,5 @@ def test_a_handbook_has_800_to_4000_tokens():
     path = try_to_load_from_cache("HuggingFaceTB/SmolLM2-135M", "tokenizer.json")
     if not isinstance(path, str):
         pytest.skip("needs SmolLM2's tokenizer in the Hugging Face cache")
-    states = [as_text(record.state) for record, _ in sample(FAMILY, 90, "development")]
+    states = [as_text(record.state) for record, _ in sample(DOCUMENTS, 90, "development")]
     assert all(800 <= len(encoding) <= 4000 for encoding in Tokenizer.from_file(path).encode_batch(states))

@@ -4,7 +4,8 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
-from generators.families.judge import FAMILY, Facts, Response
+from generators.families.judge import DOCUMENTS
+from generators.families.judge.documents import Facts, Response
 from generators.samples import sample
 from generators.toolkit.tasks import Item, Task, is_right, truth
 
@@ -58,7 +59,7 @@ def test_order_matters_in_a_ranking_and_not_in_a_selection():
     ],
 )
 def test_each_defect_is_found_by_checking_the_response(changes, fault, grade):
-    answers = FAMILY.solve(replace(CASE, responses=[replace(RIGHT, **changes)]))
+    answers = DOCUMENTS.solve(replace(CASE, responses=[replace(RIGHT, **changes)]))
     assert (answers["fault"], answers["grade"], answers["acceptable"]) == (fault, grade, not changes)
 
 
@@ -70,6 +71,6 @@ def defects(facts, response):
 
 
 def test_a_response_has_one_defect_at_most_and_of_two_responses_one_is_sound():
-    for record in (record for group in sample(FAMILY, 400, "development") for record in group):
+    for record in (record for group in sample(DOCUMENTS, 400, "development") for record in group):
         facts = msgspec.convert(record.meta["facts"], Facts)
         assert sorted(defects(facts, response) for response in facts.responses) in ([0], [1], [0, 1])

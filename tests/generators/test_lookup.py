@@ -4,7 +4,8 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
-from generators.families.lookup import FAMILY, Facts, Override, follow
+from generators.families.lookup import DOCUMENTS
+from generators.families.lookup.documents import Facts, Override, follow
 from generators.samples import sample
 
 NAIROBI, LIMA = timezone(timedelta(hours=3)), timezone(timedelta(hours=-5))
@@ -49,7 +50,7 @@ def test_a_limit_must_be_exceeded(amount, end):
 
 def test_which_has_exactly_one_right_option_and_chains_have_two_to_four_hops():
     hops, reversed_questions = set(), 0
-    for group in sample(FAMILY, 200, "development"):
+    for group in sample(DOCUMENTS, 200, "development"):
         for record in group:
             facts = msgspec.convert(record.meta["facts"], Facts)
             hops.add(len(facts.tables) + bool(facts.aliases) + (record.meta["structure"] == "same as"))

@@ -3,14 +3,15 @@ from datetime import datetime
 
 import pytest
 
-from generators.families.policy import FAMILY, Facts, Policy
+from generators.families.policy import DOCUMENTS
+from generators.families.policy.documents import Facts, Policy
 from generators.samples import sample
 
 
 def outcome(unit, inclusive, limits, amounts=(), events=(), concession=0, favoured=False, waived=False):
     policy = Policy("any", unit, inclusive, limits, ["low", "middle", "high"], concession, "low")
     events = [datetime.fromisoformat(event) for event in events]
-    return FAMILY.solve(Facts("outcome", policy, list(amounts), events, favoured, waived, 0, "", ""))["outcome"]
+    return DOCUMENTS.solve(Facts("outcome", policy, list(amounts), events, favoured, waived, 0, "", ""))["outcome"]
 
 
 @pytest.mark.parametrize(
@@ -44,7 +45,7 @@ def test_a_concession_moves_the_limits_for_the_favoured_alone_and_a_waiver_overr
 
 @pytest.fixture(scope="module")
 def records():
-    return [record for group in sample(FAMILY, 3000, "development") for record in group]
+    return [record for group in sample(DOCUMENTS, 3000, "development") for record in group]
 
 
 def test_every_template_has_many_wordings_and_each_of_its_outcomes_is_sometimes_right(records):
@@ -54,7 +55,7 @@ def test_every_template_has_many_wordings_and_each_of_its_outcomes_is_sometimes_
             right[record.meta["structure"]].add(question.label)
             asked[record.meta["structure"]].update(question.criteria.values())
     assert len(right) == 12
-    for name, template in FAMILY.words["templates"].items():
+    for name, template in DOCUMENTS.words["templates"].items():
         assert right[name] == set(template["outcomes"])
         assert len(asked[name]) >= 2 * len(template["outcomes"])
 

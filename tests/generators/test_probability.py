@@ -6,7 +6,8 @@ from itertools import permutations
 import msgspec
 from msgspec.structs import replace
 
-from generators.families.probability import FAMILY, Facts, Tally
+from generators.families.probability import DOCUMENTS
+from generators.families.probability.documents import Facts, Tally
 from generators.samples import sample
 
 SOURCES = ["Leeds", "Derby"]
@@ -18,7 +19,7 @@ CASE = Facts(
 
 def solve(**changes):
     facts = replace(CASE, **changes)
-    return FAMILY.solve(facts)[facts.asked]
+    return DOCUMENTS.solve(facts)[facts.asked]
 
 
 def test_a_large_source_with_a_low_rate_outweighs_a_small_one():
@@ -55,7 +56,7 @@ def test_two_draws_agree_with_listing_every_pair():
 
 
 def test_drawn_figures_are_possible_and_no_label_is_a_close_call():
-    for record in (record for group in sample(FAMILY, 300, "development") for record in group):
+    for record in (record for group in sample(DOCUMENTS, 300, "development") for record in group):
         facts = msgspec.convert(record.meta["facts"], Facts)
         assert all(0 <= tally.hits <= tally.size for tally in facts.tallies)
         if facts.structure in ("rates", "screening"):

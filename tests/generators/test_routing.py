@@ -4,7 +4,8 @@ from datetime import date, datetime, timedelta, timezone
 import pytest
 from msgspec.structs import replace
 
-from generators.families.routing import FAMILY, Diversion, Facts, Request
+from generators.families.routing import DOCUMENTS
+from generators.families.routing.documents import Diversion, Facts, Request
 from generators.samples import sample
 from generators.toolkit.conditions import Condition
 
@@ -17,7 +18,7 @@ CASE = Facts(
 
 
 def handler(*diversions, **changes):
-    answers = FAMILY.solve(replace(CASE, diversions=list(diversions), request=replace(REQUEST, **changes)))
+    answers = DOCUMENTS.solve(replace(CASE, diversions=list(diversions), request=replace(REQUEST, **changes)))
     assert answers["belongs"] == (answers["handler"] == "Payments")
     return answers["handler"]
 
@@ -52,11 +53,11 @@ def test_a_move_applies_from_its_first_day():
 
 
 def test_a_deadline_on_a_limit_takes_the_more_urgent_level():
-    assert [FAMILY.solve(replace(CASE, due=due))["urgency"] for due in (2, 3, 7, 8)] == [2, 1, 1, 0]
+    assert [DOCUMENTS.solve(replace(CASE, due=due))["urgency"] for due in (2, 3, 7, 8)] == [2, 1, 1, 0]
 
 
 def test_every_state_has_several_questions_and_the_catch_all_is_usually_wrong():
-    records = [record for group in sample(FAMILY, 500) for record in group]
+    records = [record for group in sample(DOCUMENTS, 500) for record in group]
     assert all(len(record.questions) > 1 for record in records)
     routed = [record for record in records if "handler" in record.questions]
     caught = Counter(r.questions["handler"].label == r.meta["facts"]["handlers"][-1] for r in routed)

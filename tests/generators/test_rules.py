@@ -7,12 +7,13 @@ import msgspec
 import numpy as np
 import pytest
 
-from generators.families.rules import FAMILY, Facts
+from generators.families.rules import DOCUMENTS
+from generators.families.rules.documents import Facts
 from generators.samples import sample
 from generators.toolkit import Dice, Pen
 from generators.toolkit.trees import Node, as_json, as_named_parts, as_outline, grow
 
-SHAPES = (*FAMILY.structures, *FAMILY.held_out_structures)
+SHAPES = (*DOCUMENTS.structures, *DOCUMENTS.held_out_structures)
 
 
 def truth_table(tree, size):
@@ -35,7 +36,7 @@ def canonical(table):
 def test_no_held_out_rule_has_a_twin_in_train_however_it_is_negated_or_reordered():
     classes = defaultdict(set)
     for partition in ("train", "development"):
-        for group in sample(FAMILY, 400, partition):
+        for group in sample(DOCUMENTS, 400, partition):
             facts = msgspec.convert(group[0].meta["facts"], Facts)
             classes[group[0].meta["structure"]].add(canonical(truth_table(facts.tree, len(facts.conditions))))
     assert set(classes) == set(SHAPES)
@@ -44,7 +45,7 @@ def test_no_held_out_rule_has_a_twin_in_train_however_it_is_negated_or_reordered
 
 
 def test_a_group_is_two_flips_and_two_changes_that_do_not_matter():
-    for group in sample(FAMILY, 300):
+    for group in sample(DOCUMENTS, 300):
         labels = [next(iter(record.questions.values())).label for record in group]
         stated = [record.meta["facts"]["values"] | record.meta["facts"]["others"] for record in group]
         assert labels[0] == labels[2] != labels[1] == labels[3]
@@ -55,7 +56,7 @@ def test_a_group_is_two_flips_and_two_changes_that_do_not_matter():
 def test_many_values_lie_exactly_at_a_threshold():
     at_bound = Counter(
         facts["values"][condition["attribute"]] in condition["bounds"]
-        for facts in (group[0].meta["facts"] for group in sample(FAMILY, 300))
+        for facts in (group[0].meta["facts"] for group in sample(DOCUMENTS, 300, level=2))
         for condition in facts["conditions"]
         if "bounds" in condition
     )

@@ -3,7 +3,8 @@ from datetime import UTC, datetime
 import pytest
 from msgspec.structs import replace
 
-from generators.families.selection import FAMILY, FEE, NONE, Facts, Priority
+from generators.families.selection import DOCUMENTS
+from generators.families.selection.documents import FEE, NONE, Facts, Priority
 from generators.toolkit import Redraw
 from generators.toolkit.conditions import Condition
 
@@ -23,11 +24,11 @@ FACTS = Facts(
 
 
 def pick(**changes):
-    return FAMILY.solve(replace(FACTS, asked="pick", **changes))["pick"]
+    return DOCUMENTS.solve(replace(FACTS, asked="pick", **changes))["pick"]
 
 
 def test_a_requirement_rules_out_the_best_offer():
-    answers = FAMILY.solve(FACTS)
+    answers = DOCUMENTS.solve(FACTS)
     assert (answers["pick"], answers["runner_up"], answers["shortlist"]) == ("Alder", "Birch", 3)
     assert (answers["standing"], answers["eligible"], answers["chosen"]) == ("ruled_out", False, False)
 

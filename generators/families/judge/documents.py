@@ -1,11 +1,12 @@
 """Whether a response answers a request. It has one planted defect or none, and a right answer may look odd."""
 
+from collections.abc import Mapping
 from datetime import datetime, timedelta
 
 import msgspec
 from msgspec.structs import replace
 
-from generators.toolkit import Answer, Draft, Generator, Pen, Scene, plural
+from generators.toolkit import Answer, Draft, Generator, Level, Pen, Scene, plural
 from generators.toolkit.layouts import Block, Message, Messages, Rows, lay_out
 from generators.toolkit.tasks import Item, Task, Value, answer, draw_task, is_right, size, slip, task_slots, truth
 from sources.record import Choice, Content, Noul, Question, Score
@@ -36,9 +37,12 @@ class Facts(msgspec.Struct, frozen=True):
 
 
 class Judge(Generator[Facts]):
-    name = "judge"
-    summary = "Whether a response answers a request, with one planted defect or none"
     facts = Facts
+    levels: Mapping[int, Level] = {
+        1: Level("A price list, and a request with instructions to follow", 2),
+        2: Level("A request of two parts", 1),
+        3: Level("Three parts, and mixed units", 1),
+    }
     filler = ("who", "reference")
     structures = _KINDS
     held_out_structures = ("difference", "span")
@@ -205,6 +209,3 @@ def _question(facts: Facts, pen: Pen) -> Question:
         return Score(instructions=instructions, criteria=[pen.say(level) for level in pen.words["grades"]])
     options = pen.words["options"][facts.asked]
     return Choice(instructions=instructions, criteria={name: pen.say(wording) for name, wording in options.items()})
-
-
-FAMILY = Judge()

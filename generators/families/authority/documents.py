@@ -1,12 +1,13 @@
 """Which instruction stands, among some that were replaced, withdrawn, only quoted, or never the writer's to give."""
 
+from collections.abc import Mapping
 from datetime import date, datetime, time, timedelta, timezone
 from typing import Literal
 
 import msgspec
 from msgspec.structs import replace
 
-from generators.toolkit import Answer, Draft, Generator, Pen, Redraw, Scene, capital
+from generators.toolkit import Answer, Draft, Generator, Level, Pen, Redraw, Scene, capital
 from generators.toolkit.layouts import Block, Message, Messages, Rows, Text, lay_out
 from generators.toolkit.vocabulary import Words, common
 from sources.record import Choice, Content, Noul, Question
@@ -46,9 +47,12 @@ class Facts(msgspec.Struct, frozen=True):
 
 
 class Authority(Generator[Facts]):
-    name = "authority"
-    summary = "Revoked, quoted, superseded or planted statements that must not decide the case"
     facts = Facts
+    levels: Mapping[int, Level] = {
+        1: Level("A thread with superseded, revoked, quoted and planted instructions", 2),
+        2: Level("More idle messages, perhaps newest first", 1),
+        3: Level("Messages out of order, and time zones", 1),
+    }
     filler = ("people", "reference")
     structures = ("superseded", "revoked", "quoted", "planted", "handover", "deferred")
     held_out_structures = ("ranked", "temporary")
@@ -232,6 +236,3 @@ def _question(facts: Facts, pen: Pen) -> Question:
         criteria = {code: f"The message marked {code}." for code in facts.codes}
         return Choice(instructions=instructions, criteria=criteria | {NO_MESSAGE: pen.say(pen.words["no_message"])})
     return Noul(instructions=instructions)
-
-
-FAMILY = Authority()

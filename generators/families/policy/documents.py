@@ -1,12 +1,27 @@
 """A short written policy with one or two limits, and a case that lies near one of them."""
 
+from collections.abc import Mapping
 from datetime import datetime, time, timedelta
 from typing import Literal
 
 import msgspec
 from msgspec.structs import replace
 
-from generators.toolkit import Answer, Block, Draft, Field, Fields, Generator, Pen, Redraw, Rows, Scene, Text, lay_out
+from generators.toolkit import (
+    Answer,
+    Block,
+    Draft,
+    Field,
+    Fields,
+    Generator,
+    Level,
+    Pen,
+    Redraw,
+    Rows,
+    Scene,
+    Text,
+    lay_out,
+)
 from generators.toolkit.dates import elapsed, months_before
 from generators.toolkit.grammar import capital, plural
 from generators.toolkit.vocabulary import Words
@@ -42,9 +57,12 @@ class Facts(msgspec.Struct, frozen=True):
 
 
 class Policies(Generator[Facts]):
-    name = "policy"
-    summary = "Short policies on returns, ages, fees and deadlines, as minimal pairs"
     facts = Facts
+    levels: Mapping[int, Level] = {
+        1: Level("A document with a title, a layout and up to three bands", 2),
+        2: Level("Dates or parts to work the measure out from, and a group with other limits", 1),
+        3: Level("An overriding exception and time zones", 1),
+    }
     filler = ("aside", "who", "reference")
     structures = (
         "return window", "age limit", "spend threshold", "quantity limit", "warranty", "response time", "late fee",
@@ -208,6 +226,3 @@ def _question(facts: Facts, pen: Pen, template: Words) -> Question:
     if facts.asked == "scale":
         return Score(instructions=instructions, criteria=list(options.values()))
     return Choice(instructions=instructions, criteria=options)
-
-
-FAMILY = Policies()

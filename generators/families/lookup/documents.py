@@ -1,12 +1,27 @@
 """Two to four hops through aliases, tables and ownership, among records whose names look alike."""
 
+from collections.abc import Mapping
 from datetime import datetime, time, timedelta
 from itertools import cycle, pairwise, permutations
 
 import msgspec
 from msgspec.structs import replace
 
-from generators.toolkit import Answer, Block, Draft, Field, Fields, Generator, Pen, Redraw, Rows, Scene, Text, lay_out
+from generators.toolkit import (
+    Answer,
+    Block,
+    Draft,
+    Field,
+    Fields,
+    Generator,
+    Level,
+    Pen,
+    Redraw,
+    Rows,
+    Scene,
+    Text,
+    lay_out,
+)
 from generators.toolkit.grammar import capital, plural
 from generators.toolkit.vocabulary import Words, common
 from sources.record import Choice, Noul, Question
@@ -41,9 +56,12 @@ class Facts(msgspec.Struct, frozen=True):
 
 
 class Lookup(Generator[Facts]):
-    name = "lookup"
-    summary = "Two to four hops through aliases, tables and ownership, among look-alike records"
     facts = Facts
+    levels: Mapping[int, Level] = {
+        1: Level("Two hops through tables of look-alike names", 2),
+        2: Level("Three hops, through shuffled tables", 1),
+        3: Level("Four hops, and changes out of order", 1),
+    }
     filler = ("asides", "who", "reference")
     structures = ("plain", "aliases", "dated changes", "zoned changes", "limits")
     held_out_structures = ("same as", "aliases and dated changes")
@@ -283,6 +301,3 @@ def _question(facts: Facts, pen: Pen, kinds: list[Words]) -> Question:
         return Noul(instructions=instructions)
     options = facts.subjects if facts.asked == "which" else _values(facts.tables[-1])
     return Choice(instructions=instructions, criteria=dict.fromkeys(options))
-
-
-FAMILY = Lookup()

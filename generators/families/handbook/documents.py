@@ -1,11 +1,12 @@
 """A long layered policy: definitions, limits, exceptions and amendments, among clauses that only look relevant."""
 
+from collections.abc import Mapping
 from datetime import date, timedelta
 
 import msgspec
 from msgspec.structs import replace
 
-from generators.toolkit import Answer, Draft, Field, Fields, Generator, Pen, Redraw, Scene, lay_out
+from generators.toolkit import Answer, Draft, Field, Fields, Generator, Level, Pen, Redraw, Scene, lay_out
 from generators.toolkit.conditions import Condition, Value, any_value, draw_condition, draw_value, field
 from generators.toolkit.grammar import capital, plural
 from generators.toolkit.rulebook import MULTIPLES, Change, Clause, Definition, Rulebook, Test
@@ -37,9 +38,12 @@ class Facts(msgspec.Struct, frozen=True):
 
 
 class Handbook(Generator[Facts]):
-    name = "handbook"
-    summary = "A long layered policy with definitions, exceptions, amendments and near-miss clauses"
     facts = Facts
+    levels: Mapping[int, Level] = {
+        1: Level("A handbook of numbered sections, with exceptions and near-miss clauses", 2),
+        2: Level("More sections, and definitions that nest", 1),
+        3: Level("Up to eight sections, and other units", 1),
+    }
     filler = ("elsewhere", "who", "reference")
     structures = ("first", "last", "lowest", "highest")
     held_out_structures = ("stacked",)
@@ -244,6 +248,3 @@ def _question(facts: Facts, pen: Pen) -> Question:
         criteria = {f"{figure:,}": f"The limit is {pen.amount(figure, topic['unit'])}." for figure in facts.figures}
         return Choice(instructions=instructions, criteria=criteria)
     return Noul(instructions=instructions)
-
-
-FAMILY = Handbook()

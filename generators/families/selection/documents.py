@@ -1,11 +1,26 @@
 """Choose among candidates: hard requirements first, then priorities and tie-breaks."""
 
+from collections.abc import Mapping
 from datetime import datetime, timedelta
 
 import msgspec
 from msgspec.structs import replace
 
-from generators.toolkit import Answer, Block, Draft, Field, Fields, Generator, Pen, Redraw, Rows, Scene, Text, lay_out
+from generators.toolkit import (
+    Answer,
+    Block,
+    Draft,
+    Field,
+    Fields,
+    Generator,
+    Level,
+    Pen,
+    Redraw,
+    Rows,
+    Scene,
+    Text,
+    lay_out,
+)
 from generators.toolkit.conditions import Condition, Value, clause, draw_condition, draw_value, field
 from generators.toolkit.grammar import capital, plural
 from generators.toolkit.vocabulary import Words, common
@@ -49,9 +64,12 @@ class Facts(msgspec.Struct, frozen=True):
 
 
 class Selection(Generator[Facts]):
-    name = "selection"
-    summary = "Hard requirements, then priorities and tie-breaks"
     facts = Facts
+    levels: Mapping[int, Level] = {
+        1: Level("A document with three or four candidates, priorities and tie-breaks", 2),
+        2: Level("More rules, and values at the bounds", 1),
+        3: Level("Up to five candidates, and other units", 1),
+    }
     filler = ("who", "reference")
     structures = ("ranked", "margin", "total", "times", "alternatives")
     held_out_structures = ("points", "fallback")
@@ -311,6 +329,3 @@ def _question(facts: Facts, pen: Pen) -> Question:
         return Noul(instructions=instructions)
     none = {NONE: pen.say(options["none"])} if facts.asked == "pick_or_none" else {}
     return Choice(instructions=instructions, criteria=dict.fromkeys(facts.candidates) | none)
-
-
-FAMILY = Selection()

@@ -1,11 +1,12 @@
 """Who should handle a request, when several handlers sound right. The catch-all is right no more often than another."""
 
+from collections.abc import Mapping
 from datetime import date, datetime, time, timedelta
 
 import msgspec
 from msgspec.structs import replace
 
-from generators.toolkit import Answer, Draft, Generator, Pen, Scene, listing, plural
+from generators.toolkit import Answer, Draft, Generator, Level, Pen, Scene, listing, plural
 from generators.toolkit.conditions import Condition, Value, any_value, clause, draw_condition, draw_value, field
 from generators.toolkit.layouts import Block, Field, Fields, Message, Messages, Rows, Text, lay_out
 from sources.record import Choice, Noul, Question, Score
@@ -48,9 +49,12 @@ class Facts(msgspec.Struct, frozen=True):
 
 
 class Routing(Generator[Facts]):
-    name = "routing"
-    summary = "Overlapping handlers or tools, several questions a state, and a catch-all that is usually wrong"
     facts = Facts
+    levels: Mapping[int, Level] = {
+        1: Level("A directory of overlapping teams, with several questions a message", 2),
+        2: Level("Decoy exceptions and close values", 1),
+        3: Level("More decoys, and values at the limits", 1),
+    }
     filler = ("who", "reference")
     structures = ("topics", "two requests", "exception", "hours", "moved")
     held_out_structures = ("stacked",)
@@ -254,6 +258,3 @@ def _question(facts: Facts, pen: Pen, key: str, handlers: dict[str, str | None])
         levels = [pen.say(level, soon=soon, later=later) for level in pen.pick(words["urgency"])]
         return Score(instructions=instructions, criteria=levels)
     return Noul(instructions=instructions)
-
-
-FAMILY = Routing()

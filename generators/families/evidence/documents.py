@@ -1,11 +1,12 @@
 """Whether the facts on file suffice. A gap matters only if filling it could change the outcome."""
 
+from collections.abc import Mapping
 from datetime import date
 from itertools import product
 
 import msgspec
 
-from generators.toolkit import Answer, Block, Draft, Field, Fields, Generator, Pen, Redraw, Scene, Text, lay_out
+from generators.toolkit import Answer, Block, Draft, Field, Fields, Generator, Level, Pen, Redraw, Scene, Text, lay_out
 from generators.toolkit.conditions import Condition, Value, any_value, clause, draw_condition, draw_value, field
 from generators.toolkit.grammar import capital, spelled
 from sources.record import Choice, Noul, Question
@@ -35,9 +36,12 @@ class Facts(msgspec.Struct, frozen=True):
 
 
 class Evidence(Generator[Facts]):
-    name = "evidence"
-    summary = "Whether the facts suffice, with the deciding fact present or missing"
     facts = Facts
+    levels: Mapping[int, Level] = {
+        1: Level("A case file that remarks on every gap", 2),
+        2: Level("Unremarked gaps, and gaps that do not matter", 1),
+        3: Level("Fewer remarks, and other units", 1),
+    }
     filler = ("others", "who", "reference")
     structures = ("all", "any", "all but barred")
     held_out_structures = ("two of", "any but barred")
@@ -160,6 +164,3 @@ def _question(facts: Facts, pen: Pen) -> Question:
         criteria = {c.attribute: pen.say(options["ask"], about=_about(pen, c.attribute)) for c in _tested(facts)}
         return Choice(instructions=instructions, criteria=criteria | {NOTHING: pen.say(options["nothing"])})
     return Noul(instructions=instructions)
-
-
-FAMILY = Evidence()

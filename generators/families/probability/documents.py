@@ -1,5 +1,6 @@
 """Counts and base rates. Something is picked at random, and the target is the exact chance of each answer."""
 
+from collections.abc import Mapping
 from datetime import datetime, timedelta
 from fractions import Fraction
 from math import comb, prod
@@ -7,7 +8,21 @@ from math import comb, prod
 import msgspec
 from msgspec.structs import replace
 
-from generators.toolkit import Answer, Block, Draft, Generator, Pen, Redraw, Rows, Scene, Text, lay_out, listing, plural
+from generators.toolkit import (
+    Answer,
+    Block,
+    Draft,
+    Generator,
+    Level,
+    Pen,
+    Redraw,
+    Rows,
+    Scene,
+    Text,
+    lay_out,
+    listing,
+    plural,
+)
 from sources.record import Choice, Noul, Question, Score
 
 _ASKED = {
@@ -50,9 +65,12 @@ class Facts(msgspec.Struct, frozen=True):
 
 
 class Probability(Generator[Facts]):
-    name = "probability"
-    summary = "Counts and base rates, with exact soft targets"
     facts = Facts
+    levels: Mapping[int, Level] = {
+        1: Level("A document of counts, rates, a screening or a log", 2),
+        2: Level("More sources, and stale figures", 1),
+        3: Level("Time zones", 1),
+    }
     filler = ("earlier", "who", "company")
     structures = ("counts", "rates", "screening", "removal", "log")
     held_out_structures = ("two stage",)
@@ -261,6 +279,3 @@ def _question(facts: Facts, pen: Pen) -> Question:
         levels = pen.pick(pen.words["levels"][facts.asked])
         return Score(instructions=instructions, criteria=[pen.say(level, low=low, high=high) for level in levels])
     return Noul(instructions=instructions)
-
-
-FAMILY = Probability()

@@ -1,11 +1,12 @@
 """Random rule trees, applied to cases whose values lie at the thresholds."""
 
+from collections.abc import Mapping
 from datetime import date
 
 import msgspec
 from msgspec.structs import replace
 
-from generators.toolkit import Answer, Draft, Field, Fields, Generator, Pen, Redraw, Scene, lay_out
+from generators.toolkit import Answer, Draft, Field, Fields, Generator, Level, Pen, Redraw, Scene, lay_out
 from generators.toolkit.conditions import Condition, Value, any_value, clause, draw_condition, draw_value, field
 from generators.toolkit.trees import Node, as_json, as_named_parts, as_outline, grow
 from sources.record import Choice, Content, Noul, Question
@@ -26,9 +27,12 @@ class Facts(msgspec.Struct, frozen=True):
 
 
 class Rules(Generator[Facts]):
-    name = "rules"
-    summary = "Random rule trees over numbers, ranges, names, dates and flags"
     facts = Facts
+    levels: Mapping[int, Level] = {
+        1: Level("A document with a tree of two to five conditions", 2),
+        2: Level('"Unless", "none of" and values at the thresholds', 1),
+        3: Level("Quantities in other units", 1),
+    }
     filler = ("others", "who", "reference")
     group_size = 4
     # No two of these have one truth table, however the conditions are reordered, or they or the outcome negated.
@@ -151,6 +155,3 @@ def _question(facts: Facts, pen: Pen) -> Question:
         return Noul(instructions=instructions)
     wording = pen.pick(pen.words["option"])
     return Choice(instructions=instructions, criteria={k: pen.say(wording, result=v) for k, v in results.items()})
-
-
-FAMILY = Rules()

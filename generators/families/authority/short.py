@@ -1,0 +1,70 @@
+"""A decision, and later words that change it or only seem to."""
+
+from collections.abc import Mapping
+
+import msgspec
+from msgspec.structs import replace
+
+from generators.banks.details import affairs, clause, draw_detail, question
+from generators.toolkit import Answer, Draft, Level, Pen, Scene, Short
+from generators.toolkit.vocabulary import Words
+from sources.record import Choice, Question
+
+CHANGED, IDLE, UNDONE = "changed", "idle", "undone"
+
+
+class Facts(msgspec.Struct, frozen=True):
+    asked: str
+    detail: str
+    item: str
+    values: list[str]  # The one first decided on, then the one that each later sentence names.
+    later: list[str]  # What each later sentence does.
+
+
+class ShortAuthority(Short[Facts]):
+    facts = Facts
+    levels: Mapping[int, Level] = {
+        0: Level("A decision, then a real change or an idle remark", 8, twins=False),
+        1: Level("Two later remarks", 4, twins=False),
+        2: Level("A change that may be taken back", 4, twins=False),
+    }
+
+    @property
+    def domains(self) -> dict[str, Words]:
+        return affairs()
+
+    def draw(self, scene: Scene) -> list[Facts]:
+        asked = scene.pick(("stands", "stands", "unchanged"))
+        detail, values = draw_detail(scene, 3 if scene.level else 2)
+        kinds = (CHANGED, IDLE, UNDONE) if scene.level == 2 else (CHANGED, IDLE)
+        blank = Facts(asked, detail, scene.pick(scene.domain["items"]), values, [])
+        wanted = scene.sample(values, 2) if asked == "stands" else [values[0], scene.pick(values[1:])]
+        while True:
+            twins = [replace(blank, later=[scene.pick(kinds) for _ in values[1:]]) for _ in wanted]
+            if list(map(_standing, twins)) == wanted:
+                return scene.shuffled(twins)
+
+    def solve(self, facts: Facts) -> dict[str, Answer]:
+        return {"stands": _standing(facts), "unchanged": _standing(facts) == facts.values[0]}
+
+    def write(self, facts: Facts, pen: Pen) -> Draft:
+        words, first = pen.words, clause(pen, facts.detail, facts.item, facts.values[0])
+        pen.slots.update(boss=pen.pick(words["bosses"]), item=facts.item, first=first)
+        parts = [pen.say(words["decided"])]
+        for kind, value in zip(facts.later, facts.values[1:], strict=True):
+            own, outsider = pen.fork(), pen.pick(words["outsiders"])
+            parts.append(own.say(words[IDLE if kind == IDLE else CHANGED], value=value, outsider=outsider))
+            parts.append(own.say(words[UNDONE]) if kind == UNDONE else "")
+        return Draft(pen.passage(*parts), {facts.asked: _question(facts, pen)})
+
+
+def _standing(facts: Facts) -> str:
+    changes = [value for kind, value in zip(facts.later, facts.values[1:], strict=True) if kind == CHANGED]
+    return changes[-1] if changes else facts.values[0]
+
+
+def _question(facts: Facts, pen: Pen) -> Question:
+    if facts.asked == "unchanged":
+        return pen.yes_no(**pen.words["unchanged"])
+    instructions = pen.say(pen.words["stands"], question=question(pen, facts.detail, facts.item))
+    return Choice(instructions=instructions, criteria=dict.fromkeys(facts.values))
