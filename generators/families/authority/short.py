@@ -1,6 +1,7 @@
 """A decision, and later words that change it or only seem to."""
 
 from collections.abc import Mapping
+from typing import Literal, get_args
 
 import msgspec
 from msgspec.structs import replace
@@ -10,7 +11,8 @@ from generators.toolkit import Answer, Draft, Level, Pen, Scene, Short
 from generators.toolkit.vocabulary import Words
 from sources.record import Choice, Question
 
-CHANGED, IDLE, UNDONE = "changed", "idle", "undone"
+Kind = Literal["changed", "idle", "undone"]
+CHANGED, IDLE, UNDONE = get_args(Kind)
 
 
 class Facts(msgspec.Struct, frozen=True):
@@ -18,7 +20,7 @@ class Facts(msgspec.Struct, frozen=True):
     detail: str
     item: str
     values: list[str]  # The one first decided on, then the one that each later sentence names.
-    later: list[str]  # What each later sentence does.
+    later: list[Kind]  # What each later sentence does.
 
 
 class ShortAuthority(Short[Facts]):

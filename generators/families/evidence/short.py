@@ -1,6 +1,7 @@
 """A requirement, and a few words on a person that meet it, fail it or leave it open."""
 
 from collections.abc import Mapping
+from typing import Literal
 
 import msgspec
 from msgspec.structs import replace
@@ -16,7 +17,7 @@ YES, NO, OPEN = _VERDICTS = ("yes", "no", "cannot tell")
 
 class Facts(msgspec.Struct, frozen=True):
     asked: str
-    joined: str  # "all" or "any"
+    joined: Literal["all", "any"]
     known: dict[str, bool | None]  # By requirement. None where the text does not say.
     aside: str | None  # A predicate that the rule does not ask for.
 
