@@ -1,16 +1,15 @@
 """A user's file or Hub dataset as a family: decision records, or a table of texts and labels."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
 from sources.errors import CurateError
 from sources.family import About, Partition, stable_hash
-from sources.formats.kev import is_record, iter_records
-from sources.formats.table import Table, table_records
-from sources.io.files import find_files, format_of
-from sources.io.rows import read_rows
+from sources.formats.examples import records_by_file
+from sources.formats.table import Table
+from sources.io.files import find_files
 from sources.partitions import join_groups, named_partitions, partition_of
 from sources.record import Record
 from sources.sameness import find_conflicts
@@ -22,16 +21,6 @@ class Own(Table, kw_only=True):
     path: str
     licence: str = "Not stated"
     credit: str = "Not stated"
-
-
-def holds_records(files: Sequence[Path]) -> bool:
-    """Whether the rows are decision records, not a plain table."""
-    return is_record(next((row.value for file in files if format_of(file) != "csv" for row in read_rows(file)), None))
-
-
-def records_by_file(files: Sequence[Path], table: Table, labelled: bool = True) -> Sequence[Iterator[Record | str]]:
-    """Each file's rows as records, or the reason that one is none. Rows that are not records are read as `table`."""
-    return [iter_records(file, labelled) for file in files] if holds_records(files) else table_records(files, table)
 
 
 class OwnFamily:

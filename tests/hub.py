@@ -29,8 +29,12 @@ def hub_environment(url, home):
     return kept | ours | {"HF_HUB_DISABLE_TELEMETRY": "1", "NO_PROXY": "127.0.0.1"}
 
 
-def hub(files, asked):
-    """A handler that serves `files`, and adds each path that it is asked for to `asked`."""
+def hub(files, asked, card=None, failures=()):
+    """A handler that serves `files`, and adds each path that it is asked for to `asked`.
+
+    It first answers with each of the statuses in `failures`.
+    """
+    failures = list(failures)
     entries = [{"type": "file", "path": name, "size": len(body), "oid": _oid(body)} for name, body in files.items()]
     folders = {name[:cut] for name in files for cut, char in enumerate(name) if char == "/"}
     entries += [{"type": "directory", "path": name, "oid": COMMIT} for name in sorted(folders)]
@@ -40,6 +44,12 @@ def hub(files, asked):
             url = urlsplit(self.path)
             path = unquote(url.path)
             asked.append(path)
+            if failures:
+                self.send_response(failures.pop(0))
+                self.send_header("X-Error-Code", "GatedRepo" if "gated" in path else "")
+                self.send_header("Content-Length", "0")
+                self.end_headers()
+                return
             commit = next(iter(re.findall("[0-9a-f]{40}", path)), COMMIT)
             if "/resolve/" in path:
                 body = files.get(path.split("/", 6)[6])
@@ -53,7 +63,8 @@ def hub(files, asked):
                 body = json.dumps(listed).encode() if listed else None
             else:
                 siblings = [{"rfilename": name} for name in files]
-                body = json.dumps({"id": "/".join(path.split("/")[3:5]), "sha": commit, "siblings": siblings}).encode()
+                about = {"id": "/".join(path.split("/")[3:5]), "sha": commit, "siblings": siblings, "cardData": card}
+                body = json.dumps(about).encode()
             self.send_response(404 if body is None else 200)
             self.send_header("X-Repo-Commit", commit)
             self.send_header(*(("X-Error-Code", "EntryNotFound") if body is None else ("ETag", _oid(body))))

@@ -9,9 +9,9 @@ from curation.audit import balance, repeats
 from curation.audit.findings import EXAMPLES, SEVERITIES, Audit, Finding, MakeUp, Placed
 from generators.shortcuts import shortcuts
 from sources.errors import CurateError
+from sources.formats.examples import records_by_file
 from sources.formats.table import Table
 from sources.io.files import find_files
-from sources.own import records_by_file
 from sources.partitions import named_partitions
 from sources.progress import Progress, silent
 from sources.record import Question, as_text

@@ -14,9 +14,9 @@ from curation.studies.metrics import AnswerKey, padded
 from curation.studies.results import Scores
 from curation.studies.store import MARKER, RESULT
 from sources.errors import CurateError
+from sources.formats.examples import holds_records
 from sources.formats.kev import read_records
 from sources.io.files import find_files
-from sources.own import holds_records
 from sources.progress import Progress, silent
 from sources.record import Question, Record
 from trainer.export.manifest import MANIFEST, read_manifest

@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from curation.leaks.items import named_rows
 from sources.errors import CurateError
 from sources.io import json_file, parquet_file
-from sources.io.files import format_of, is_compressed
+from sources.io.encoding import UTF8
 from sources.io.lines import BLOCK_BYTES, MAX_ROW_BYTES, TOO_LONG, read_blocks
+from sources.io.rows import named_rows
+from sources.io.streams import encoding, format_of, is_compressed
 
 _encode = msgspec.json.Encoder(enc_hook=str).encode
 
@@ -19,13 +20,15 @@ _encode = msgspec.json.Encoder(enc_hook=str).encode
 class Shard(NamedTuple):
     path: Path
     span: range | None = None  # The bytes in which its lines start, or its Parquet row groups. None is all.
+    names: Sequence[str] = ()  # For the columns of a table that has no header.
 
 
-def shards(path: Path, size: int) -> list[Shard]:
+def shards(path: Path, size: int, names: Sequence[str] = ()) -> list[Shard]:
     """The file in pieces of about `size` bytes, where its format lets it be read from the middle."""
     total = path.stat().st_size
-    if total <= size or is_compressed(path) or format_of(path) not in ("jsonl", "parquet"):
-        return [Shard(path)]
+    can_seek = format_of(path) == "parquet" or (format_of(path) == "jsonl" and encoding(path) == UTF8)
+    if total <= size or is_compressed(path) or not can_seek:
+        return [Shard(path, None, names)]
     if format_of(path) == "parquet":
         with parquet_file.open_parquet(path) as file:
             size, total = max(1, file.num_row_groups * size // total), file.num_row_groups
@@ -39,11 +42,11 @@ def blocks(shard: Shard, fields: Sequence[str]) -> Iterator[bytes]:
         case "jsonl":
             return (data if data.endswith(b"\n") else data + b"\n" for data in read_blocks(path, shard.span))
         case "json":
-            return _joined(path, (row.text.replace(b"\n", b" ") for row in json_file.elements(path)))
+            return _joined(path, (text.replace(b"\n", b" ") for _, text in json_file.rows(path)))
         case "parquet":
             return _joined(path, map(_encode_once, chain.from_iterable(parquet_file.row_batches(path, shard.span))))
         case _:
-            return _joined(path, (_encode_once(row.value) for row in named_rows(path, fields)))
+            return _joined(path, (_encode_once(row.value) for row in named_rows(path, fields, shard.names)))
 
 
 def _encode_once(row: dict[str, Any]) -> bytes:

@@ -76,8 +76,8 @@ def _find_inputs(specs: list[str]) -> tuple[dict[str, list[Path]], list[Path]]:
     if not specs:
         return {str(defaults.BUILD): list(partition_files(defaults.BUILD).values())}, []
     surveys = {spec: survey(spec) for spec in specs}
-    others = [file for _, passed in surveys.values() for file in passed]
-    return {spec: data for spec, (data, _) in surveys.items()}, others
+    others = [file for found in surveys.values() for file in found.passed]
+    return {spec: found.files for spec, found in surveys.items()}, others
 
 
 def _check_something_was_read(swept: Swept, named: dict[str, list[Path]], fields: Sequence[str]) -> None:

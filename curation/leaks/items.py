@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 
 from sources.benchmarks import Benchmark
 from sources.errors import CurateError
-from sources.io.files import format_of
-from sources.io.rows import Row, read_rows
+from sources.io.rows import named_rows
 
 
 class Role(IntEnum):
@@ -70,11 +69,6 @@ def _read_file(path: Path, benchmark: str, fields: Sequence[str], present: set[s
                 raise CurateError(f"{row.where}: {no_such_field(row.value, fields, '--benchmark-field')}")
             present |= found
         yield as_item(row.value, f"{path.name}:{row.number}", benchmark, fields)
-
-
-def named_rows(path: Path, fields: Sequence[str]) -> Iterator[Row]:
-    """In a table the fields are columns, which help to find the header. Elsewhere they are paths."""
-    return read_rows(path, fields if format_of(path) == "csv" else ())
 
 
 def no_such_field(row: Any, fields: Sequence[str], option: str) -> str:

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from curation.leaks.items import Item, Role, as_item, decision_questions, named_rows
+from curation.leaks.items import Item, Role, as_item, decision_questions
 from curation.leaks.results import LeakReport, Lookalike, Resemblance, Review
+from sources.io.rows import named_rows
 from sources.progress import Progress
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"

@@ -1,14 +1,19 @@
 """A flat table of one question a row, in which every column has one type, as Parquet and `datasets` need."""
 
-import io
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from sources.formats.common import Lose
+from sources.io.files import format_of
+from sources.io.parquet_file import open_parquet
+from sources.io.rows import Row
 from sources.record import Record, as_text
+
+_BATCH_BYTES, _ROW_BYTES, _OPTION_BYTES = 32 << 20, 1000, 50  # Roughly, as Python holds them.
 
 
 class _Row(msgspec.Struct):
@@ -47,17 +52,38 @@ def from_record(record: Record, number: int, lose: Lose) -> Iterator[dict[str, A
 class Gathered:
     """Records put together again from their rows, which may have been shuffled, filtered or repeated."""
 
-    def __init__(self) -> None:
-        self.records: list[Record] = []
-        self._latest: dict[tuple[int, str, str], Record] = {}
+    def __init__(self, file: Path) -> None:
+        self._file = file
+        self._waiting: dict[int, list[tuple[int, tuple[str, str], Record]]] = {}
 
-    def add(self, row: dict[str, Any], part: Record) -> None:
-        key = row["record"], row["state"], row["meta"]
-        if (record := self._latest.get(key)) and row["question_id"] not in record.questions:
+    def add(self, row: Row, part: Record) -> list[tuple[int, Record]]:
+        """The records that this row completes, each with its first line."""
+        number, key = row.value["record"], (row.value["state"], row.value["meta"])
+        waiting = self._waiting.setdefault(number, [])
+        record = next((record for _, other, record in reversed(waiting) if other == key), None)
+        if record and row.value["question_id"] not in record.questions:
             record.questions |= part.questions
         else:
-            self._latest[key] = part
-            self.records.append(part)
+            waiting.append((row.line, key, part))
+        if self._is_last is None or not self._is_last[row.number - 1]:
+            return []
+        return [(line, record) for line, _, record in self._waiting.pop(number)]
+
+    def rest(self) -> list[tuple[int, Record]]:
+        return [(line, record) for waiting in self._waiting.values() for line, _, record in waiting]
+
+    @cached_property
+    def _is_last(self) -> Any:
+        """For each row, whether no later one has its `record`. Only Parquet can tell without being read whole."""
+        if format_of(self._file) != "parquet":
+            return None
+        import numpy as np
+
+        with open_parquet(self._file) as parquet:
+            backwards = parquet.read(["record"])["record"].to_numpy()[::-1]
+        is_last = np.zeros(len(backwards), bool)
+        is_last[np.unique(backwards, return_index=True)[1]] = True
+        return is_last[::-1]
 
 
 def is_flat(row: dict[str, Any]) -> bool:
@@ -90,12 +116,25 @@ def to_kev(row: dict[str, Any]) -> dict[str, Any]:
 
 
 def write(path: Path, rows: Iterable[dict[str, Any]]) -> None:
-    import polars as pl
+    import pyarrow as pa
+    import pyarrow.parquet as pq
 
-    texts = pl.List(pl.String)
-    columns: dict[str, Any] = dict.fromkeys(("family", *_Row.__struct_fields__), pl.String)
-    columns |= {"record": pl.Int64, "target": pl.List(pl.Float64)}
-    columns |= {"options": texts, "descriptions": texts, "as_json": texts}
-    packed = io.BytesIO()  # Left to write the file, polars reports a full disk as a broken table.
-    pl.DataFrame(list(rows), schema=columns).write_parquet(packed)
-    path.write_bytes(packed.getbuffer())
+    texts = pa.list_(pa.string())
+    columns = dict.fromkeys(("family", *_Row.__struct_fields__), pa.string())
+    columns |= {"record": pa.int64(), "target": pa.list_(pa.float64())}
+    schema = pa.schema(columns | {"options": texts, "descriptions": texts, "as_json": texts})
+    with path.open("wb") as file, pq.ParquetWriter(file, schema, compression="zstd") as writer:
+        for batch in _batches(rows):
+            writer.write_table(pa.Table.from_pylist(batch, schema))
+
+
+def _batches(rows: Iterable[dict[str, Any]]) -> Iterator[list[dict[str, Any]]]:
+    batch, size = [], 0
+    for row in rows:
+        batch.append(row)
+        size += len(row["state"]) + _ROW_BYTES + _OPTION_BYTES * len(row["options"])
+        if size >= _BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

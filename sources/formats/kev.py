@@ -9,7 +9,9 @@ from sources.formats import flat, jevbench, strands
 from sources.io.files import find_files
 from sources.io.memory import Data, as_path
 from sources.io.rows import read_rows
-from sources.record import Record
+from sources.record import Record, as_text
+
+KEV_STATE_TOKENS = 384
 
 
 def read_records(path: Data, labelled: bool = True) -> list[Record]:
@@ -23,20 +25,37 @@ def read_records(path: Data, labelled: bool = True) -> list[Record]:
 
 def iter_records(file: Path, labelled: bool = True) -> Iterator[Record]:
     """The records of one file, which may be empty."""
-    gathered = flat.Gathered()
+    return (record for _, record in numbered_records(file, labelled))
+
+
+def numbered_records(file: Path, labelled: bool = True) -> Iterator[tuple[int, Record]]:
+    """The same, each with the line on which it starts."""
+    gathered = flat.Gathered(file)
     for row in read_rows(file):
         try:
             record = Record.from_json(_as_kev(row.value))
         except ValueError as fault:
             raise CurateError(f"{row.where}: not a valid decision record: {fault}") from None
         for name, question in record.questions.items():
-            if labelled and question.answer is None:
+            if labelled and question.label is None:
                 raise CurateError(f"{row.where}: the question {name!r} has no label. Label it, or take it out.")
         if flat.is_flat(row.value):
-            gathered.add(row.value, record)
+            yield from gathered.add(row, record)
         else:
-            yield record
-    yield from gathered.records
+            yield row.line, record
+    yield from gathered.rest()
+
+
+def is_too_long_for_kev(record: Record) -> bool:
+    """An estimate, at four characters a token, since the count depends on the model's tokenizer."""
+    return len(as_text(record.state)) > 4 * KEV_STATE_TOKENS
+
+
+def long_state_warning(count: int) -> str:
+    return (
+        f"About {count:,} records have a state of over {KEV_STATE_TOKENS} tokens. "
+        "Kev's trainer drops those unless its --max_state is raised."
+    )
 
 
 def write_records(path: Path | str, records: Iterable[Record]) -> None:

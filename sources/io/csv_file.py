@@ -1,132 +1,140 @@
-"""CSV and TSV as people save them: any usual separator, title rows, empty rows. Cells stay text."""
+"""CSV and TSV as people save them: any usual separator, title rows, empty rows, no header. Cells stay text."""
 
 import csv
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from sources.errors import CurateError
-from sources.io.lines import MAX_ROW_BYTES, decode_text, read_blocks
+from sources.io.header import SAMPLE_ROWS, Header, Line, find_header, named_header, usual_width
+from sources.io.lines import MAX_ROW_BYTES, decode_text, read_blocks, split_lines
 
 _SEPARATORS = ",;\t|"
-_SAMPLE_LINES, _SAMPLE_WIDTH = 100, 1 << 20
-_SENTENCE = re.compile(r"(\S+\s+){4}\S|\w\s+\w.*[.?!]$|[。？]$")
+_WHOLE_LINE = "\x1f"  # Stands for the separator of a file with one column, whose text may hold commas unquoted.
+_SAMPLE_WIDTH = _LONG_ROW = 1 << 20
+_OPENING_QUOTE = re.compile(rb'(?:^|[\t\r\n])"')
 
 
-class Cells(NamedTuple):
-    lines: range  # Counted as `split_lines` counts them.
-    by_column: dict[str, str]
+class _Dialect(NamedTuple):
+    separator: str
+    quoted: bool = True
 
 
-def split_lines(path: Path) -> Iterator[bytes]:
-    """Lines with their endings, which in a table may be LF, CRLF or CR."""
-    return chain.from_iterable(block.splitlines(keepends=True) for block in read_blocks(path))
+class Layout(NamedTuple):
+    dialect: _Dialect
+    header: Header
 
 
-def cells(path: Path, columns: Sequence[str]) -> Iterator[Cells]:
+def cells(
+    path: Path, columns: Sequence[str] = (), names: Sequence[str] = ()
+) -> Iterator[tuple[int, int, dict[str, str]]]:
+    """Each row's first and last line, as `split_lines` counts them, and its cells by column."""
+    if (found := layout(path, columns, names)) is None:
+        return
+    dialect, header = found
+    if dialect.separator in ("\t", _WHOLE_LINE) and _has_stray_quotes(path, dialect.separator, len(header.names)):
+        dialect = dialect._replace(quoted=False)
+    keys, header_line = header.names, header.line
+    plain_width = -1 if header.unnamed else len(keys)
+    advice = f" Put quotes around each cell that holds {dialect.separator!r}."
+    for first, last, row in _parse(path, map(bytes.decode, split_lines(path)), dialect):
+        if first > header_line:
+            is_plain = len(row) == plain_width
+            by_column = dict(zip(keys, row)) if is_plain else header.by_column(row, f"{path}:{first}", advice)  # noqa: B905
+            row.clear()  # So that the caller alone holds the cells.
+            yield first, last, by_column
+
+
+def layout(path: Path, columns: Sequence[str] = (), names: Sequence[str] = ()) -> Layout | None:
+    """How the file's first lines are best read, or None if it is empty."""
     csv.field_size_limit(MAX_ROW_BYTES)
     sample = [
         decode_text(line, f"{path}:{number}")[:_SAMPLE_WIDTH]
-        for number, line in enumerate(islice(split_lines(path), _SAMPLE_LINES), 1)
+        for number, line in enumerate(islice(split_lines(path), SAMPLE_ROWS), 1)
     ]
     if not any(line.strip(_SEPARATORS + " \r\n") for line in sample):
-        return
-    separator, header_line, header = _find_header(path, sample, columns)
-    names = _names(header, columns, f"{path}:{header_line}")
-    for span, row in _parse(path, map(bytes.decode, split_lines(path)), separator):
-        if span.start <= header_line:
-            continue
-        if len(row) > len(names):
-            if any(cell.strip() for cell in row[len(names) :]):
-                raise CurateError(
-                    f"{path}:{span.start}: the row has {len(row)} cells, but the header on line {header_line} has "
-                    f"{len(names)}. Put quotes around each cell that holds {separator!r}."
-                )
-        else:
-            row += [""] * (len(names) - len(row))
-        by_column = {name: cell for name, cell, given in zip(names, row, header, strict=False) if given or cell}
-        row.clear()  # So that the caller alone holds the cells.
-        yield Cells(span, by_column)
+        if any(line.strip(_SEPARATORS.encode() + b" \r\n") for line in split_lines(path)):
+            raise CurateError(f"{path}: the first {SAMPLE_ROWS} lines are empty. Delete them.")
+        return None
+    readings = _readings(path, sample)
+    fitting = [reading for reading in readings if named_header(str(path), reading[1], names or columns)]
+    fitting += [reading for reading in readings if usual_width(reading[1]) == len(names) > 1]
+    dialect, rows = (fitting or readings)[0]
+    header = find_header(str(path), rows, columns, names)
+    is_ragged = sum(len(row) == usual_width(rows) for _, row in rows) < 0.8 * len(rows)
+    if (len(header.names) == 1 and (header.line or is_ragged)) or (
+        not header.names and (is_ragged or len(rows[0][1]) == 1)
+    ):
+        dialect = _Dialect(_WHOLE_LINE)
+    return Layout(dialect._replace(quoted=True), header)
 
 
-def spelled_as(names: Iterable[str], columns: Sequence[str]) -> dict[str, str]:
-    """For each wanted column that is present, its name in the file. An exact match beats one in another case."""
-    names = list(names)
-    folded = {_fold(name): name for name in reversed(names)}
-    return {want: want if want in names else folded[_fold(want)] for want in columns if _fold(want) in folded}
+def _readings(path: Path, sample: list[str]) -> list[tuple[_Dialect, list[Line]]]:
+    """The sample under each dialect, the most like a table first."""
+    named = "\t" if ".tsv" in path.name.lower() else ","
+    readings = []
+    for dialect in [*map(_Dialect, sorted(_SEPARATORS, key=named.__ne__)), _Dialect("\t", quoted=False)]:
+        rows: list[Line] = []
+        with suppress(CurateError):  # The sample may end inside a cell. Real faults are met again.
+            rows.extend((first, row) for first, _, row in _parse(path, sample, dialect))
+        if rows:
+            readings.append((dialect, rows))
+    return sorted(readings, key=lambda reading: -_regularity(reading[1]))
 
 
-def _fold(name: str) -> str:
-    return name.strip().casefold()
+def _regularity(rows: list[Line]) -> float:
+    """How much the rows look like a table: most have one width, of several cells."""
+    width = usual_width(rows)
+    count = sum(len(row) == width for _, row in rows)
+    return count / len(rows) + min(width, 9) / 100 + count / 1000 if width > 1 else count / len(rows) / 2
 
 
-def _parse(path: Path, lines: Iterable[str], separator: str) -> Iterator[tuple[range, list[str]]]:
-    lines, start = iter(lines), 1
-    reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=separator != "\t")
+def _has_stray_quotes(path: Path, separator: str, width: int) -> bool:
+    """Whether the writer quoted nothing, so that a cell which starts with a quote would swallow the next rows."""
+    if not any(_OPENING_QUOTE.search(block) for block in read_blocks(path) if b'"' in block):
+        return False
+    tabs: list[int] = []  # In each line of the row that is being read.
+
+    def lines() -> Iterator[str]:
+        for line in split_lines(path):
+            tabs.append(line.count(b"\t"))
+            yield line.decode(errors="replace")
+
+    try:
+        for row in csv.reader(lines(), delimiter=separator, strict=True):
+            width = width or len(row)
+            if len(tabs) > 1 and min(tabs[0], tabs[-1]) >= width - 1 > 0:  # Each is a whole row by itself.
+                return True
+            tabs.clear()
+    except csv.Error:
+        return separator == _WHOLE_LINE or min(tabs[:2]) >= width - 1
+    return False
+
+
+def _parse(path: Path, lines: Iterable[str], dialect: _Dialect) -> Iterator[tuple[int, int, list[str]]]:
+    lines, done, before = iter(lines), 0, 0
+    reader = csv.reader(
+        lines,
+        delimiter=dialect.separator,
+        strict=True,
+        skipinitialspace=dialect.separator != "\t",
+        quoting=csv.QUOTE_MINIMAL if dialect.quoted else csv.QUOTE_NONE,
+    )
     try:
         while (row := next(reader, None)) is not None:
-            # A reader keeps four bytes for each character of its longest cell, so none is used twice.
-            end, reader = start + reader.line_num, csv.reader(lines, reader.dialect)
-            if any(cell and not cell.isspace() for cell in row):
-                yield range(start, end), row
-            start = end
+            first, done = done + 1, before + reader.line_num
+            size = len("".join(row).strip())
+            if size > _LONG_ROW:  # A reader keeps four bytes for each character of its longest cell.
+                before, reader = done, csv.reader(lines, reader.dialect)
+            if size:
+                yield first, done, row
     except UnicodeDecodeError as error:
-        decode_text(error.object, f"{path}:{start + reader.line_num}")
+        decode_text(error.object, f"{path}:{before + reader.line_num + 1}")
         raise
     except csv.Error as error:
         raise CurateError(
-            f'{path}:{start}: the row is not valid CSV ({error}). Close its quotes, and write a " in a cell as "".'
+            f'{path}:{done + 1}: the row is not valid CSV ({error}). Close its quotes, and write a " in a cell as "".'
         ) from None
-
-
-def _find_header(path: Path, sample: list[str], columns: Sequence[str]) -> tuple[str, int, list[str]]:
-    readings = []
-    for separator in sorted(_SEPARATORS, key=lambda mark: mark != ("\t" if ".tsv" in path.name.lower() else ",")):
-        rows: list[tuple[range, list[str]]] = []
-        with suppress(CurateError):  # The sample may end inside a cell. Real faults are met again.
-            rows.extend(_parse(path, sample, separator))
-        if rows:
-            readings.append((separator, rows))
-    if not readings:
-        list(_parse(path, sample, ","))
-    readings.sort(key=lambda reading: -_regularity([len(row) for _, row in reading[1]]))
-    for separator, rows in readings:
-        for span, row in rows:
-            if columns and len(spelled_as(row, columns)) == len(set(columns)):
-                return separator, span.start, row
-
-    separator, rows = readings[0]
-    width = Counter(len(row) for _, row in rows).most_common(1)[0][0]
-    filled = [sum(bool(cell.strip()) for cell in row) for _, row in rows]
-    # A title fills one cell, or fewer than half of them.
-    least = min(max(2, (width + 1) // 2), max(filled)) if width > 1 else 1
-    span, header = next(row for row, count in zip(rows, filled, strict=True) if count >= least)
-    if columns:
-        missing = next(name for name in columns if name not in spelled_as(header, columns))
-        raise CurateError(
-            f"{path}:{span.start}: there is no column {missing!r}. The columns are: {', '.join(header)[:300]}."
-        )
-    if any(_SENTENCE.search(cell.strip()) for cell in header):
-        raise CurateError(
-            f"{path}:{span.start}: the line looks like data, not column names. Add a header, or name the columns."
-        )
-    return separator, span.start, header
-
-
-def _regularity(widths: list[int]) -> float:
-    """How much the rows look like a table: most have one width, of several cells."""
-    width, count = Counter(widths).most_common(1)[0]
-    return count / len(widths) + min(width, 9) / 100 + count / 1000 if width > 1 else count / len(widths) / 2
-
-
-def _names(header: list[str], columns: Sequence[str], where: str) -> list[str]:
-    wanted = {name: want for want, name in spelled_as(header, columns).items()}
-    names = [wanted.get(name) or name.strip() or f"column {index}" for index, name in enumerate(header, 1)]
-    name, count = Counter(names).most_common(1)[0]
-    if count > 1:
-        raise CurateError(f"{where}: the header names the column {name!r} {count} times. Rename all but one.")
-    return names

@@ -1,152 +1,147 @@
-"""From what a user names (a file, a folder, a glob or a Hub dataset) to data files, and from those to bytes."""
+"""From what a user names (a file, a folder, a glob, a Hub dataset or rows in memory) to data files."""
 
-import bz2
 import glob
-import gzip
-import lzma
+import json
 import os
 import re
-import sys
-import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from fnmatch import fnmatchcase
-from pathlib import Path, PurePath, PurePosixPath
-from typing import Any, BinaryIO
+from collections.abc import Iterator, Sequence
+from pathlib import Path, PurePath
+from typing import NamedTuple
 
-from sources.errors import CurateError, first_line
+from sources.errors import CurateError
+from sources.io import hub
 from sources.io.memory import Data, as_path
-from sources.io.offline import PATIENCE
+from sources.io.output import RECEIPT
+from sources.io.streams import FORMATS, KNOWN, inner_suffix
+from sources.io.streams import create as create
+from sources.io.streams import format_of as format_of
+from sources.io.streams import is_compressed as is_compressed
+from sources.io.streams import open_bytes as open_bytes
 
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
+REMOVED = "removed.curate.jsonl"  # The list of rows that a command took out.
+PAGE_MARK = '<meta name="generator" content="curate">'
+VERDICT_COLUMNS = ("verdict", "file", "row", "item", "score", "detector", "row text", "item text", "key")
 
-FORMATS = {
-    ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "json", ".parquet": "parquet", ".csv": "csv", ".tsv": "csv",
+_MANIFESTS = {"manifest.json", "dataset_info.json", "dataset_infos.json", "dataset_dict.json", REMOVED}
+_CARD = re.compile(
+    r"(readme|licen[cs]e|copying|notice|citation|changelog|dataset_?card|.+\.licences)(\.(md|txt|rst|cff))?", re.I
+)
+_HOLD_NO_TEXT = {
+    ".png", ".jpg", ".jpeg", ".gif", ".webp", ".ico", ".wav", ".mp3", ".flac", ".ogg", ".mp4", ".safetensors",
+    ".toml", ".ini", ".cfg", ".lock", ".md5", ".sha256", ".pyc",
 }  # fmt: skip
-_KNOWN = "JSONL, JSON, Parquet, CSV or TSV"
-# These hold data, so passing over them in a folder would make a check smaller than it seems.
-_UNREADABLE = {".arrow", ".feather", ".avro", ".orc", ".xls", ".xlsx", ".zip", ".tar", ".tgz", ".7z", ".lz4", ".pkl"}
-REMOVED = "removed.curate.jsonl"  # What `leak-check --clean` took out.
-_ABOUT_DATA = {"manifest.json", "dataset_info.json", "dataset_infos.json", REMOVED}
-_HUB = re.compile(r"hf://(?:datasets/)?([\w.-]+/[\w.-]+)(?:@(refs/convert/parquet|[^/]+))?(?:/(.*))?")
+_HOLD_ROWS = {".arrow", ".feather", ".avro", ".orc", ".xls", ".ods", ".zip", ".tar", ".tgz", ".7z", ".lz4", ".pkl"}
 
 
-def _open_gzip(path: Path, mode: str) -> Any:
-    return gzip.GzipFile(path, mode, compresslevel=6, mtime=0)
-
-
-_CODECS: dict[str, Callable[..., Any]] = {
-    ".gz": _open_gzip, ".zst": zstd.open, ".zstd": zstd.open, ".bz2": bz2.open, ".xz": lzma.open,
-}  # fmt: skip
-
-
-def is_compressed(path: PurePath) -> bool:
-    return path.suffix.lower() in _CODECS
-
-
-def format_of(path: PurePath) -> str:
-    """jsonl, json, parquet or csv, from the file's name."""
-    if found := FORMATS.get(_inner_suffix(path)):
-        return found
-    raise CurateError(f"{path} is not named as a {_KNOWN} file. Save it as one of those, with that ending.")
-
-
-def create(path: Path) -> BinaryIO:
-    """A new file to write bytes to, compressed as its name says."""
-    return _CODECS.get(path.suffix.lower(), Path.open)(path, "wb")
-
-
-@contextmanager
-def open_bytes(path: Path) -> Iterator[BinaryIO]:
-    """The file's bytes, decompressed as its name says."""
-    try:
-        with _CODECS.get(path.suffix.lower(), Path.open)(path, "rb") as file:
-            yield file
-    except FileNotFoundError:
-        raise CurateError(f"{path} does not exist. Check the path.") from None
-
-
-@contextmanager
-def unpacking(path: Path, line: Callable[[], int]) -> Iterator[None]:
-    """Turn what the decompressors raise into a message with the line that was reached."""
-    try:
-        yield
-    except (EOFError, OSError, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
-        raise CurateError(f"{path}:{line()}: the file is cut off or damaged ({error}). Fetch it again.") from None
+class Survey(NamedTuple):
+    files: list[Path]
+    passed: list[Path]  # Excluded, or known to hold no data: cards, pictures, settings and curate's own output.
+    caveat: str | None = None  # What was left out of a Hub dataset.
 
 
 def find_files(spec: Data) -> list[Path]:
-    """The data files that `spec` names, in a fixed order. Finding none is an error."""
-    return survey(spec)[0]
+    """The files of tables or records that `spec` names, in a fixed order. Finding none is an error."""
+    return _survey(as_path(spec), (), all_text=False).files
 
 
-def survey(spec: Data) -> tuple[list[Path], list[Path]]:
-    """The data files that `spec` names, and the other files there, but for cards and manifests."""
-    spec = as_path(spec)
+def survey(spec: Data, exclude: Sequence[str] = (), held_out: bool = False) -> Survey:
+    """Every file that could hold text. One that cannot be read is an error, unless a pattern of `exclude` matches it.
+
+    With `held_out`, a Hub dataset's train split is left out, unless it is named or is the only one.
+    """
+    return _survey(as_path(spec), exclude, all_text=True, held_out=held_out)
+
+
+def _survey(spec: str, exclude: Sequence[str], all_text: bool, held_out: bool = False) -> Survey:
     if spec.startswith("hf://"):
-        return _download(spec), []
+        files, caveat = hub.download(spec, lambda names: _hub_data(spec, names, exclude, all_text), held_out)
+        return Survey(files, [], caveat)
     if "://" in spec:
         raise CurateError(f"{spec} is a URL. Download it, or mount its bucket as a folder, and name the path.")
     path = Path(os.path.expanduser(spec))
     if path.is_file():
         format_of(path)
-        return [path], []
+        return Survey([path], [])
     matches = [path] if path.is_dir() else sorted(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207
     if not spec or not matches:
         raise CurateError(f"{spec or 'An empty path'} does not exist, or is not a regular file. Check the path.")
-    found = list(dict.fromkeys(file for match in matches for file in (_walk(match) if match.is_dir() else [match])))
-    data = [file for file in found if _is_data(file)]
+    found = {file: ours for match in matches for file, ours in (_walk(match) if match.is_dir() else [(match, False)])}
+    theirs = [file for file, ours in found.items() if not ours and not _is_our_report(file)]
+    tops = {match if match.is_dir() else match.parent for match in matches}
+    # A folder that holds nothing but curate's output was named for the sake of that output.
+    data = _data(theirs, tops, exclude, all_text) or _data(list(found), tops, exclude, all_text)
     if not data:
-        raise CurateError(f"{spec} holds no {_KNOWN} file. Check the path.")
-    return data, sorted(file for file in set(found) - set(data) if file.name not in {*_ABOUT_DATA, "README.md"})
+        raise CurateError(f"{spec} holds no {KNOWN} file. Check the path.")
+    chosen = set(data)
+    return Survey(data, [file for file in found if file not in chosen and file.name not in _MANIFESTS])
 
 
-def _inner_suffix(path: PurePath) -> str:
-    return (path.with_suffix("") if is_compressed(path) else path).suffix.lower()
+def _hub_data(spec: str, names: list[str], exclude: Sequence[str], all_text: bool) -> list[str]:
+    files = [Path(name) for name in names if not any(part.startswith(".") for part in name.split("/"))]
+    loader = Path(re.split("[/@:]", spec.removeprefix("hf://").removeprefix("datasets/"))[1] + ".py")
+    return [file.as_posix() for file in _data([f for f in files if f != loader], {Path()}, exclude, all_text)]
 
 
-def _is_data(path: PurePath) -> bool:
-    suffix = _inner_suffix(path)
-    if suffix in _UNREADABLE or (is_compressed(path) and suffix not in FORMATS):
-        raise CurateError(f"{path} may hold data, but is not {_KNOWN}. Convert it, or name the other files.")
-    return suffix in FORMATS and path.name not in _ABOUT_DATA
+def _data(files: list[Path], tops: set[Path], exclude: Sequence[str], all_text: bool) -> list[Path]:
+    files = [file for file in files if file.name not in _MANIFESTS and not _is_excluded(file, exclude)]
+    tables = [file for file in files if FORMATS.get(inner_suffix(file), "text") != "text"]
+    # Deep among other documents, a README is one more document.
+    described, readable = tops | {table.parent for table in tables}, set(tables)
+    files = [file for file in files if not (_CARD.fullmatch(file.name) and file.parent in described)]
+    if all_text or not tables:
+        readable |= {file for file in files if inner_suffix(file) in FORMATS}
+    if unread := [file for file in files if file not in readable and _may_hold_data(file, all_text)]:
+        more = f" (and {len(unread) - 1:,} more)" if len(unread) > 1 else ""
+        way_out = f"pass over it with leak-check's --exclude '{unread[0].name}', " if all_text else ""
+        raise CurateError(
+            f"{unread[0]}{more} may hold data, but is not named as {KNOWN}. "
+            f"Convert or rename it, {way_out}or name the other files."
+        )
+    return [file for file in files if file in readable]
 
 
-def _walk(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
+def _may_hold_data(path: PurePath, all_text: bool) -> bool:
+    if all_text:
+        return inner_suffix(path) not in _HOLD_NO_TEXT
+    if inner_suffix(path) in FORMATS:
+        return False
+    is_table_renamed = any(FORMATS.get(suffix.lower(), "text") != "text" for suffix in path.suffixes)
+    is_table_renamed &= path.suffix[1:].isdigit()  # As `split` and `wget` name their pieces and copies.
+    return inner_suffix(path) in _HOLD_ROWS or is_compressed(path) or is_table_renamed
+
+
+def _is_excluded(path: Path, exclude: Sequence[str]) -> bool:
+    """A pattern matches the end of the file's path, or of the path of a folder above it."""
+    return any(each.match(pattern) for pattern in exclude if pattern.strip("./") for each in (path, *path.parents))
+
+
+def _walk(folder: Path, above: frozenset[Path] = frozenset(), ours: bool = False) -> Iterator[tuple[Path, bool]]:
+    """Each file, and whether it is in output that curate wrote below the folder first named."""
     if folder.resolve() in above:  # A link that leads back up.
         return
+    listed = _receipt(folder) if above else set()
+    # A study and a fetched folder grow, so no receipt lists all of their files.
+    is_fetched = folder.parts[-2:] == ("curated", "data") and (folder / "sources").is_dir()
+    ours = ours or "store.json" in listed or (bool(above) and is_fetched)
     for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
-        if not entry.name.startswith("."):
-            yield from _walk(Path(entry), above | {folder.resolve()}) if entry.is_dir() else [Path(entry)]
+        if entry.name.startswith((".", "~$")) or entry.name == "__MACOSX":  # "~$" marks a workbook as open.
+            continue
+        inside = _walk(Path(entry), above | {folder.resolve()}, ours) if entry.is_dir() else [(Path(entry), ours)]
+        for file, is_ours in inside:
+            yield file, is_ours or (bool(listed) and file.relative_to(folder).as_posix() in listed)
 
 
-def _download(spec: str) -> list[Path]:
-    from huggingface_hub import HfApi, hf_hub_download
-
-    if not (parts := _HUB.fullmatch(spec)):
-        raise CurateError(f"{spec} is not of the form hf://owner/name[@revision][/path].")
-    repo, revision, inside = parts[1], parts[2], (parts[3] or "").strip("/")
+def _receipt(folder: Path) -> set[str]:
     try:
-        # The listing has its own short timeout, so a Hub that cannot be reached fails here and at once.
-        listing = HfApi().dataset_info(repo, revision=revision, timeout=PATIENCE)
-        names = sorted(file.rfilename for file in listing.siblings or [] if _is_wanted(file.rfilename, inside))
-        files = [Path(hf_hub_download(repo, name, repo_type="dataset", revision=listing.sha)) for name in names]
-    except CurateError:
-        raise
-    except Exception as error:  # The client raises its own errors, its HTTP library's and OSError.
-        raise CurateError(
-            f"Could not download {spec} ({first_line(error)}). "
-            "Check the name, or copy the files here and name their folder."
-        ) from None
-    if not files:
-        raise CurateError(f"{spec} holds no {_KNOWN} file. Check the path, or try @refs/convert/parquet.")
-    return files
+        return set(json.loads((folder / RECEIPT).read_bytes())["files"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return set()
 
 
-def _is_wanted(name: str, inside: str) -> bool:
-    path = PurePosixPath(name)
-    named = path.is_relative_to(inside) or fnmatchcase(name, inside)
-    return named and not any(part.startswith(".") for part in path.parts) and _is_data(path)
+def _is_our_report(path: Path) -> bool:
+    """A page or a file of verdicts, which quote the benchmark."""
+    if path.suffix.lower() not in (".html", ".csv") or not path.is_file():
+        return False
+    with path.open("rb") as file:
+        head = file.read(500).decode(errors="replace").removeprefix("\ufeff")
+    return PAGE_MARK in head or head.replace(";", ",").startswith(",".join(VERDICT_COLUMNS))

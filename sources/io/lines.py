@@ -4,13 +4,14 @@ import codecs
 import json
 import re
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from sources.errors import CurateError
-from sources.io.files import open_bytes, unpacking
+from sources.io.streams import open_text, unpacking
 
 MAX_ROW_BYTES = 64 << 20
 MAX_DEPTH = 100
@@ -24,7 +25,7 @@ _HALF_PAIR = re.compile("[\ud800-\udfff]")
 def read_lines(path: Path) -> Iterator[tuple[int, bytes]]:
     """Each line with its number and its ending. Lines end at LF alone. A byte-order mark is left off."""
     number = 1
-    with open_bytes(path) as file, unpacking(path, lambda: number):
+    with open_text(path) as file, unpacking(path, lambda: number):
         while line := file.readline(MAX_ROW_BYTES + 1):
             if len(line) > MAX_ROW_BYTES:
                 raise CurateError(f"{path}:{number}: {TOO_LONG}")
@@ -36,7 +37,7 @@ def read_blocks(path: Path, span: range | None = None) -> Iterator[bytes]:
     """The same lines, many at a time. With a `span` of bytes, only those that start in it."""
     span = span or range(1 << 62)
     try:
-        with open_bytes(path) as file, unpacking(path, lambda: 1):
+        with open_text(path) as file, unpacking(path, lambda: 1):
             if at := span.start:
                 file.seek(at - 1)
                 at += len(file.readline(len(span) + 1)) - 1
@@ -54,25 +55,41 @@ def read_blocks(path: Path, span: range | None = None) -> Iterator[bytes]:
         raise
 
 
+def split_lines(path: Path) -> Iterator[bytes]:
+    """Lines with their endings, which in a table or plain text may be LF, CRLF or CR."""
+    return chain.from_iterable(block.splitlines(keepends=True) for block in read_blocks(path))
+
+
+def text_lines(path: Path) -> Iterator[str]:
+    """The same lines as text, without their endings."""
+    for number, line in enumerate(split_lines(path), 1):
+        yield (line.decode() if line.isascii() and line[0] else decode_text(line, f"{path}:{number}")).rstrip("\r\n")
+
+
 def decode_text(data: bytes, where: str) -> str:
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in data[:2]:
-        raise CurateError(f"{where}: the file is UTF-16 or binary, not UTF-8. Save it as UTF-8.")
+        raise CurateError(f"{where}: the file is binary, is damaged, or changes its encoding here. Save it as UTF-8.")
     try:
         return data.decode()
     except UnicodeDecodeError as error:
         raise CurateError(
-            f"{where}: byte {data[error.start]:#04x} is not UTF-8, so the file is damaged or in another encoding "
-            "(such as Windows-1252). Save it as UTF-8."
+            f"{where}: byte {data[error.start]:#04x} is not UTF-8, so the file is damaged, mixes encodings, or is in "
+            "one that curate does not read. Save it as UTF-8."
         ) from None
 
 
-def decode_json(line: bytes, where: str) -> Any:
+def decode_json(line: bytes, source: str, at: int | None = None) -> Any:
+    """`source` and the line `at` say where it is, should it be faulty."""
     try:
         value = msgspec.json.decode(line)
+        if line.count(b"[") + line.count(b"{") <= MAX_DEPTH:
+            return value
     except (ValueError, RecursionError):
+        value = None
+    where = source if at is None else f"{source}:{at}"
+    if value is None:
         value = _decode_as_python_wrote(decode_text(line, where), where)
-    if line.count(b"[") + line.count(b"{") > MAX_DEPTH:
-        _check_depth(value, where)
+    _check_depth(value, where)
     return value
 
 

@@ -1,5 +1,6 @@
 """Parquet, a batch at a time."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -49,6 +50,15 @@ def row_batches(path: Path, groups: range | None = None) -> Iterator[list[dict[s
             raise CurateError(f"{path}: a row after row {done} cannot be read ({error}). Write it again.") from None
         done += len(rows)
         yield _decoded(rows) if "binary" in str(batch.schema.types) else rows
+
+
+def class_names(path: Path, column: str) -> list[str]:
+    """The names behind a column's integers, where `datasets` wrote the file."""
+    with open_parquet(path) as parquet:
+        about = json.loads((parquet.schema_arrow.metadata or {}).get(b"huggingface", b"{}"))
+    features = about.get("info", {}).get("features", {})
+    found = (feature for name, feature in features.items() if name.casefold() == column.casefold())
+    return next((feature.get("names", []) for feature in found if isinstance(feature, dict)), [])
 
 
 def _decoded(value: Any) -> Any:

@@ -1,16 +1,30 @@
 """Copy a file in its own format without some of its rows. The others are left as they are."""
 
 import codecs
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
-from sources.io import csv_file, json_file, parquet_file
-from sources.io.files import create, format_of, open_bytes
-from sources.io.lines import read_lines
+from sources.io import csv_file, json_file, parquet_file, workbook
+from sources.io.encoding import from_utf8
+from sources.io.lines import read_lines, split_lines
+from sources.io.margins import Margin
+from sources.io.streams import create, encoding, format_of, open_text
 
 
-def copy_without(path: Path, target: Path, dropped: Iterator[int], columns: Sequence[str] = ()) -> int:
-    """`dropped` gives row numbers, from 1 and rising. Returns how many rows `path` has."""
+def copy_without(
+    path: Path,
+    target: Path,
+    dropped: Iterator[int],
+    columns: Sequence[str] = (),
+    names: Sequence[str] = (),
+    titles: Collection[Margin] = (),
+) -> int:
+    """`dropped` gives row numbers, from 1 and rising. Any `titles` go too. Returns how many rows `path` has.
+
+    `columns` and `names` are those with which the rows were read, since they decide which line is the header.
+    """
+    gone = {(title.source, title.line) for title in titles}
     rows, due = 0, next(dropped, None)
 
     def keeps_next() -> bool:
@@ -25,37 +39,35 @@ def copy_without(path: Path, target: Path, dropped: Iterator[int], columns: Sequ
         case "parquet":
             _copy_parquet(path, target, keeps_next)
             return rows
+        case "xlsx":
+            workbook.copy(
+                workbook.sheets(path, columns, names),
+                target,
+                lambda sheet, line: keeps_next() if line > sheet.header.line else (sheet.source, line) not in gone,
+            )
+            return rows
         case "json":
-            pieces = _json(path, keeps_next)
+            pieces = json_file.kept_pieces(path, keeps_next)
         case "csv":
-            pieces = _csv(path, columns, keeps_next)
+            spans = ((first, last) for first, last, _ in csv_file.cells(path, columns, names) if not keeps_next())
+            pieces = _lines_outside(path, chain(sorted((line, line) for _, line in gone), spans))
+        case "text":
+            pieces = (line for line in split_lines(path) if not line.decode().strip() or keeps_next())
         case _:
             pieces = (line for _, line in read_lines(path) if not line.strip() or keeps_next())
-    with open_bytes(path) as original, create(target) as copy:
-        if original.read(3) == codecs.BOM_UTF8:
-            copy.write(codecs.BOM_UTF8)
-        copy.writelines(pieces)
+    with open_text(path) as original, create(target) as copy:
+        mark = [codecs.BOM_UTF8] * (original.read(3) == codecs.BOM_UTF8)
+        copy.writelines(from_utf8(chain(mark, pieces), encoding(path)))
     return rows
 
 
-def _json(path: Path, keeps_next: Callable[[], bool]) -> Iterator[bytes]:
-    any_kept = False
-    for number, row in enumerate(json_file.elements(path)):
-        if number == 0 or not row.text:  # What opens the file, and what closes it.
-            yield row.before
-        if row.text and keeps_next():
-            yield (row.before if any_kept else b"") + row.text
-            any_kept = True
-
-
-def _csv(path: Path, columns: Sequence[str], keeps_next: Callable[[], bool]) -> Iterator[bytes]:
-    dropped = (row.lines for row in csv_file.cells(path, columns) if not keeps_next())
-    gap = next(dropped, None)
-    for number, line in enumerate(csv_file.split_lines(path), 1):
-        if gap is None or number < gap.start:
+def _lines_outside(path: Path, spans: Iterator[tuple[int, int]]) -> Iterator[bytes]:
+    span = next(spans, None)
+    for number, line in enumerate(split_lines(path), 1):
+        if span is None or number < span[0]:
             yield line
-        elif number == gap[-1]:
-            gap = next(dropped, None)
+        elif number == span[1]:
+            span = next(spans, None)
 
 
 def _copy_parquet(path: Path, target: Path, keeps_next: Callable[[], bool]) -> None:

@@ -1,10 +1,15 @@
 """Each split of a public dataset as a Parquet file: from the data folder, the cache or the Hub."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from types import ModuleType
 
-from sources.errors import CurateError, first_line
+from sources.errors import CurateError
+from sources.io.hub import hub_errors
 from sources.io.offline import PATIENCE, WAYS_OUT, cache_folder
 from sources.io.output import whole_file
+from sources.io.retries import retrying
 from sources.public.dataset import Dataset
 
 
@@ -29,13 +34,24 @@ def _download(dataset: Dataset, split: str, file: Path) -> None:
     from huggingface_hub import HfApi
 
     repo, revision = dataset.about.origin, dataset.about.revision
-    try:
+    with hub_errors(repo, WAYS_OUT):
         # Asked first since `datasets` retries for minutes, and then settles for any revision in its cache.
-        HfApi().dataset_info(repo, revision=revision, timeout=PATIENCE)
+        retrying(lambda: HfApi().dataset_info(repo, revision=revision, timeout=PATIENCE))
         import datasets
+    with _without_bars(datasets):
+        with hub_errors(repo, WAYS_OUT):
+            loaded = retrying(lambda: datasets.load_dataset(repo, revision=revision, split=split))
+        with whole_file(file) as partial:
+            loaded.to_parquet(partial)
 
-        loaded = datasets.load_dataset(repo, revision=revision, split=split)
-    except Exception as error:  # The clients raise their own errors, their HTTP library's and OSError.
-        raise CurateError(f"{repo} did not download ({first_line(error)}). {WAYS_OUT}") from None
-    with whole_file(file) as partial:
-        loaded.to_parquet(partial)
+
+@contextmanager
+def _without_bars(datasets: ModuleType) -> Iterator[None]:
+    were_shown = not datasets.are_progress_bars_disabled()
+    if were_shown:
+        datasets.disable_progress_bars()
+    try:
+        yield
+    finally:
+        if were_shown:
+            datasets.enable_progress_bars()

@@ -134,11 +134,11 @@ def test_text_stored_as_bytes_in_parquet_is_read(tmp_path, bench):
 
 def test_folders_globs_and_several_benchmarks_take_one_pass(tmp_path, jsonl, bench):
     first, second = jsonl("data/a.jsonl", [HOST, OTHER]), jsonl("data/b.jsonl", [ITEM])
-    (tmp_path / "data" / "notes.txt").write_text(ITEM)
+    (tmp_path / "data" / "README.md").write_text(ITEM)
     report = leak_check([tmp_path / "data", tmp_path / "data/*.jsonl"], [bench, jsonl("more.jsonl", [OTHER])])
     expected = [(str(first), 2, "more.jsonl"), (str(second), 1, "bench.jsonl")]
     assert [(leak.file, leak.row, leak.benchmark) for leak in report.leaks] == expected
-    assert (report.rows, [path.name for path in report.not_read]) == (3, ["notes.txt"])
+    assert (report.rows, [path.name for path in report.not_read]) == (3, ["README.md"])
 
 
 def test_shards_hold_each_line_once_wherever_they_are_cut(jsonl):

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from curation.conversion import convert
 from sources.formats.kev import read_records, write_records
+from sources.io.output import whole_folder
 from sources.record import Choice, Noul, Record, Score
 from tests.records import kev_rows, read_lines
 
@@ -87,3 +88,37 @@ def test_jevbench_comes_back_from_kev_unchanged(data, tmp_path):
     assert not convert(tmp_path / "kev.jsonl", tmp_path / "back.jsonl", "jevbench").lost
     assert read_lines(tmp_path / "back.jsonl") == read_lines(data / "jevbench/original.jsonl")
     assert not any("provenance" in text for item in read_records(tmp_path / "kev.jsonl") for text in item.texts())
+
+
+def test_every_strands_row_has_a_target_and_its_documented_rows_are_read(tmp_path):
+    plain = {"sure": Noul(instructions="Sure?", label=False)}
+    _, back = _through(tmp_path, [*RECORDS, Record("Fine.", plain, {"source": "notes"})], "strands")
+    assert [row["target"] for row in read_lines(tmp_path / "out.jsonl")] == [0.75, "lifts", 1, 0]
+    assert (back[-1].family, back[-1].questions["decision"]) == ("notes", plain["sure"])
+    rows = [
+        {"state": "s", "question": row["question"], "target": row["target"], "source": {"from": "x"}}
+        for row in read_lines(tmp_path / "out.jsonl")
+    ]
+    read = read_records(rows)
+    assert [each.questions["decision"].label for each in read] == [True, "lifts", 1, False]
+    assert read[0].family == "unnamed"
+
+
+def test_licences_and_credits_go_with_the_rows(tmp_path):
+    with whole_folder(tmp_path / "mix", "build") as folder:
+        write_records(folder / "train.jsonl", RECORDS)
+        (folder / "README.md").write_text("---\nlicense: other\nconfigs: old\n---\nCC BY 4.0, by the lift company")
+    for source, out, to in (
+        ("mix", "flat", "parquet"),
+        ("mix/train.jsonl", "a.jsonl", "strands"),
+        ("a.jsonl", "b", "kev"),
+    ):
+        card = convert(tmp_path / source, tmp_path / out, to).licences.read_text()
+        assert card.startswith("---\nlicense: other\n") and "by the lift company" in card and "old" not in card
+
+
+def test_a_table_is_converted_and_what_is_left_out_or_too_long_for_kev_is_counted(curate, tmp_path):
+    (tmp_path / "t.csv").write_text(f"body,team\nStuck,lifts\n{'word ' * 400},doors\nHello,TBD\n")
+    said = curate("convert", "t.csv", "out.jsonl", "--text-column", "body", "--label-column", "team").stdout
+    assert [record.questions["team"].label for record in read_records(tmp_path / "out.jsonl")] == ["lifts", "doors"]
+    assert "1 placeholder label 'TBD'" in said and "About 1 records have a state of over 384 tokens" in said

@@ -54,9 +54,12 @@ def github(tmp_path, monkeypatch):
     """Serves JevBench in the way that `github.fault` says."""
 
     class GitHub(BaseHTTPRequestHandler):
-        fault = None
+        fault, busy = None, ()
 
         def do_GET(self):
+            if self.busy:
+                self.send_error(self.busy.pop())
+                return
             self.send_response(404 if self.fault == "missing" else 200)
             self.send_header("Content-Length", str(len(BODY)))
             self.end_headers()
@@ -114,3 +117,12 @@ def test_a_named_benchmark_adds_to_the_default_unless_it_is_named_as_the_only_on
     assert names(added=[copy, mine]) == ["copy.jsonl", "mine.jsonl"]
     github.fault = None
     assert (names(), names(added=[mine])) == (["jevbench"], ["jevbench", "mine.jsonl"])
+
+
+def test_a_busy_server_is_tried_again_but_not_for_ever(github, monkeypatch):
+    monkeypatch.setattr("sources.io.retries.FIRST_WAIT", 0.001)
+    github.busy = [503] * 9
+    with pytest.raises(BenchmarkUnavailable, match="status 503"):
+        find_benchmarks()
+    github.busy = [429, 500, 503]
+    assert find_benchmarks()[0].files[0].read_bytes() == BODY

@@ -1,17 +1,17 @@
 import csv
 import json
-import subprocess
-import sys
 
+import pandas as pd
 import pytest
+import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 
 from sources.errors import CurateError
 from sources.io import json_file
-from sources.io.files import find_files
 from sources.io.rows import read_rows
-from tests.hub import hub, hub_environment, serving
+from sources.io.streams import zstd
+from sources.io.subset import copy_without
 
 ROWS = [{"text": "Où; est-il, alors?", "label": "TRUE"}, {"text": "007", "label": ""}]
 CLEAN = 'text,label\n"Où; est-il, alors?",TRUE\n007,\n'
@@ -49,22 +49,24 @@ def test_columns_are_matched_in_any_case(tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.csv", CLEAN.encode("utf-16"), "a.csv:1: the file is UTF-16"),
-        ("a.csv", CLEAN.encode("cp1252"), "a.csv:2: .*Windows-1252"),
+        (
+            "a.csv",
+            ("text\n" + "Где моя посылка, она не пришла\n" * 9).encode("cp1251"),
+            "a.csv:2: byte 0xc3 is not UTF-8",
+        ),
         ("a.csv", CLEAN + "a,b,c\n", "a.csv:4: the row has 3 cells"),
         ("a.csv", CLEAN + '"never closed,b\nc,d\n', "a.csv:4: .*Close its quotes"),
         ("a.csv", CLEAN + '"two\nlines",b\n\na,b,c\n', "a.csv:7: the row has 3 cells"),
         ("a.csv", (CLEAN * 60 + '"two\n').encode() + b'\xe9",b\n', "a.csv:182: byte 0xe9"),
         ("a.csv", "text,text\na,b\n", "names the column 'text' 2 times"),
-        ("a.csv", "Where is my parcel?,late\nIt came broken.,damage\n", "a.csv:1: the line looks like data"),
-        ("a.jsonl", "{}\n".encode("utf-16"), "a.jsonl:1: the file is UTF-16"),
         ("a.jsonl", '{}\n\n{"a":\n', "a.jsonl:3: the line is not valid JSON"),
         ("a.json", '[{"a": 1},\n{"a": 2}', "a.json:2: .*cut off"),
-        ("a.json", b'[{"a": 1},\n{"a": "\xe9"}]', "a.json:2: byte 0xe9"),
-        ("a.json", '{"data": [1], "test": [2]}', "more than one list"),
+        ("a.json", b'[{"a": "\xc3\xa9"},\n{"a": "\xe9"}]', "a.json:2: byte 0xe9"),
+        ("a.json", '{"a": {"x": 1, "y": 2}, "b": {"x": 3, "y": 4}}', "the columns or the rows"),
         ("a.json", "[" * 5000, "nested more than"),
         ("a.parquet", "PAR1", "is not Parquet"),
-        ("a.xlsx", "", "is not named as"),
+        ("a.xlsx", "", "is not a workbook"),
+        ("a.pdf", "", "is not named as"),
     ],
     ids=lambda value: str(value)[:20],
 )
@@ -103,24 +105,100 @@ def test_json_is_read_across_the_ends_of_pieces(tmp_path, monkeypatch, piece):
     assert read(tmp_path, "a.json", "\n".join(json.dumps(row, ensure_ascii=False) for row in rows)) == rows
 
 
-def test_a_folder_gives_its_data_files_and_refuses_data_it_cannot_read(tmp_path):
-    for name in ("b.csv", "in/a.jsonl.gz", ".hidden/c.csv", "manifest.json", "README.md", ".curate.json"):
-        (tmp_path / name).parent.mkdir(exist_ok=True)
-        (tmp_path / name).touch()
-    (tmp_path / "in/loop").symlink_to(tmp_path)
-    assert find_files(tmp_path) == [tmp_path / "b.csv", tmp_path / "in/a.jsonl.gz"]
-    with pytest.raises(CurateError, match="does not exist"):
-        find_files(tmp_path / "*.tsv")
-    (tmp_path / "more.arrow").touch()
-    with pytest.raises(CurateError, match=r"more\.arrow may hold data"):
-        find_files(tmp_path)
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("name", ["a.csv", "a.jsonl", "a.json"])
+def test_other_encodings_are_read_and_kept_in_a_copy(tmp_path, name, encoding):
+    rows = [{"text": "Le café était déjà fermé, and it cost €5 – “odd”."}, {"text": "Plain words follow here."}]
+    lines = [json.dumps(row, ensure_ascii=False) for row in rows]
+    pieces = {
+        "a.csv": ["text\r\n", *(f'"{row["text"]}"\r\n' for row in rows), ""],
+        "a.jsonl": ["", lines[0] + "\n", lines[1] + "\n", ""],
+        "a.json": ["[", lines[0], "," + lines[1], "]"],
+    }[name]
+    assert read(tmp_path, name, "".join(pieces).encode(encoding)) == rows
+    copy_without(tmp_path / name, tmp_path / f"copy-{name}", iter([2]))
+    assert (tmp_path / f"copy-{name}").read_bytes() == "".join(pieces[:2] + pieces[3:]).encode(encoding)
 
 
-def test_a_hub_dataset_is_downloaded_whole_or_by_path_and_a_dead_hub_is_named(tmp_path):
-    files = {"README.md": b"card", "test/a.jsonl": b"1\n", "train/b.jsonl": b"2\n"}
-    script = "import sys, sources.io.files as f\nfor spec in sys.argv[1:]: print(*(p.name for p in f.find_files(spec)))"
-    command = [sys.executable, "-c", script, "hf://owner/name", "hf://owner/name@main/test"]
-    with serving(hub(files, [])) as url:
-        assert subprocess.check_output(command, env=hub_environment(url, tmp_path)) == b"a.jsonl b.jsonl\na.jsonl\n"
-    failed = subprocess.run(command, env=hub_environment(url, tmp_path), capture_output=True, timeout=30, check=False)
-    assert b"Could not download hf://owner/name" in failed.stderr
+def test_the_encoding_may_show_only_far_down(tmp_path):
+    content = "text\n" + "plain words\n" * 30_000 + "The café was shut\n"
+    assert read(tmp_path, "a.csv", content.encode("cp1252"))[-1] == {"text": "The café was shut"}
+
+
+def test_a_long_zstd_window_is_read(tmp_path):
+    packer = zstd.ZstdCompressor(options={zstd.CompressionParameter.window_log: 28})
+    assert read(tmp_path, "a.jsonl.zst", packer.compress(b'"kept"\n') + packer.flush()) == ["kept"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "rows"),
+    [
+        ("a.csv", "text\nWhere is my parcel now?\nwell, well\nthanks, bye\nok, fine\n", 4),
+        ("a.csv", 'text,\n"Where is it, then?",\nhello,a note\nworld,\n', 3),
+        ("a.csv", ",text\n0,Where is my parcel now?\n1,It came broken.\n", 2),
+        ("a.csv", "0,1\nWhere is my parcel now?,late\n", 1),
+        ("a.csv", "Where is my parcel?,late\nIt came broken.,damage\n", 2),
+        ("a.csv", "Glass comes from,sand,clay,A\nRope comes from,hemp,tin,A\nInk comes from,soot,tin,A\n", 3),
+        ("a.csv", "Where is my parcel now?\nwell, well\nIt came broken, sadly, again.\n", 3),
+        ("a.tsv", 'text\tlabel\n"Never, he said\ta\nmiddle\tb\nit is 12"\tc\nlast\td\n', 4),
+        ("a.tsv", 'text\tlabel\n"Solid" is not the word\ta\nlast\td\n', 2),
+        ("a.tsv", "text\tlabel\n" + "fine\ta\n" * 200 + '"Never\ta\nit is 12"\tc\n', 202),
+        ("a.tsv", 'text\tlabel\n"two\nlines"\ta\nlast\t"two\nmore"\n', 2),
+        ("a.txt", "One line\r\n\r\nand another\n", 2),
+    ],
+)
+def test_every_row_is_a_row_and_a_copy_loses_only_the_one_dropped(tmp_path, name, content, rows):
+    found = read(tmp_path, name, content)
+    assert len(found) == rows
+    copy_without(tmp_path / name, tmp_path / f"copy-{name}", iter([rows]))
+    assert [row.value for row in read_rows(tmp_path / f"copy-{name}")] == found[:-1]
+
+
+TEXTS = ["first one", "second one", "third one"]
+FRAME = pd.DataFrame({"text": TEXTS, "n": [1, 2, 3]})
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        *(FRAME.to_json(orient=orient) for orient in ("columns", "index", "split", "table", "values", "records")),
+        FRAME["text"].to_json(),
+        json.dumps(FRAME.to_dict("list")),
+        json.dumps({"train": [{"text": TEXTS[0]}], "note": {"by": "me"}, "test": [{"text": t} for t in TEXTS[1:]]}),
+        json.dumps({"keywords": ["a", "b"], "name": "x", "tasks": [{"input": text} for text in TEXTS]}),
+        json.dumps({"set": {"name": "x", "parts": [{"text": text} for text in TEXTS]}}),
+        json.dumps({"en": {"dev": [{"q": TEXTS[0]}, {"q": TEXTS[1]}]}, "fr": {"dev": [{"q": TEXTS[2]}]}}),
+        json.dumps({f"id{n}": {"question": text, "steps": [{"n": n}]} for n, text in enumerate(TEXTS)}),
+    ],
+)
+def test_json_of_any_shape_has_its_rows_and_a_copy_keeps_the_shape(tmp_path, content):
+    rows = read(tmp_path, "a.json", content)
+    assert [[text for text in TEXTS if text in json.dumps(row)] for row in rows] == [[text] for text in TEXTS]
+    copy_without(tmp_path / "a.json", tmp_path / "b.json", iter([2]))
+    assert [row.value for row in read_rows(tmp_path / "b.json")] == [rows[0], rows[2]]
+    assert type(json.loads((tmp_path / "b.json").read_text())) is type(json.loads(content))
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        {"id": 1, "messages": [{"role": "user", "content": "a"}, {"role": "assistant", "content": "b"}]},
+        {"question": "Which?", "choices": [{"text": "a"}, {"text": "b"}]},
+        {"state": {"a": "b"}, "questions": {"q": {"type": "noul"}}},
+    ],
+)
+def test_a_file_that_is_one_record_is_one_row(tmp_path, row):
+    assert read(tmp_path, "a.json", json.dumps(row, indent=1)) == [row]
+
+
+def test_a_workbook_is_read_like_csv_and_copied(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        book.add_worksheet("About").write(0, 0, "Exported by the front desk in May")
+        sheet = book.add_worksheet("Rows")
+        for line, cells in {1: ["May"], 3: ["Text", "Label"], 4: ["007", 1], 5: ["gone", 2], 7: ["last", 2.5]}.items():
+            sheet.write_row(line, 0, cells)
+    columns = ["text", "label"]
+    assert [row.where[-14:] for row in read_rows(tmp_path / "a.xlsx", columns)] == [f"a.xlsx[Rows]:{n}" for n in "568"]
+    copy_without(tmp_path / "a.xlsx", tmp_path / "b.xlsx", iter([2]), columns)
+    kept = [row.value for row in read_rows(tmp_path / "b.xlsx", columns)]
+    assert kept == [{"text": "007", "label": "1"}, {"text": "last", "label": "2.5"}]
