@@ -10,6 +10,8 @@ WAYS_OUT = "With no network, run `curate fetch` elsewhere, and name its folder w
 
 
 def cache_folder() -> Path:
+    if named := os.environ.get("CURATE_CACHE_DIR"):
+        return Path(named)
     import pooch
 
     return pooch.os_cache("curate")
