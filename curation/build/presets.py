@@ -11,12 +11,12 @@ _8K = {
     "agnews": 596, "amazon": 466, "banking77": 635, "boolq": 608, "dbpedia14": 611, "imdb": 611, "mnli": 646,
     "rules": 992, "sst5": 479, "yelp": 582,
 }  # fmt: skip
-# 10,000 records. Sentiment is kept small, and so is handbook, whose records are ten times as long as the others.
+# 10,000 records. Half of the questions are public, which is what it takes to keep the accuracy of `9.9k` on them.
 _SKILLS = {
-    "agnews": 200, "amazon": 150, "banking77": 600, "boolq": 200, "dbpedia14": 180, "imdb": 150, "mnli": 200,
-    "sst5": 150, "trec": 420, "yelp": 150,
-    "authority": 800, "evidence": 800, "handbook": 400, "judge": 800, "lookup": 800, "policy": 800,
-    "probability": 800, "routing": 800, "rules": 800, "selection": 800,
+    "agnews": 190, "amazon": 380, "banking77": 650, "boolq": 520, "dbpedia14": 480, "imdb": 260, "mnli": 720,
+    "sst5": 430, "trec": 690, "yelp": 230,
+    "attribution": 1000, "format": 400, "inference": 550, "policy": 200, "rubric": 200, "rules": 100, "stated": 200,
+    "support": 950, "tools": 1300, "unstated": 550,
 }  # fmt: skip
 
 PRESETS = {"decision-v7": _DECISION_V7, "8k": _8K, "9.9k": _8K | {"trec": 1000, "policy": 896}, "skills": _SKILLS}
