@@ -21,6 +21,7 @@ LIKED = ("Did the reviewer like the {}?", "Is this a favourable review?", "Would
 DISLIKED = ("Was the reviewer disappointed by the {}?", "Is this a bad review?", "Is the writer unhappy with the {}?")
 WHICH_TONE = ("What is the tone of this review?", "Which pile does this review go on?", "Sum up the writer's verdict.")
 TONES = {"negative": "Mostly complaint", "mixed": "Lukewarm, or both for and against", "positive": "Mostly praise"}
+_MIDDLE = 2  # Three stars of five is neither a yes nor a no.
 
 
 def _rating(rng: Random, subject: str, level: int, starred: bool = True) -> Score:
@@ -28,16 +29,16 @@ def _rating(rng: Random, subject: str, level: int, starred: bool = True) -> Scor
     return Score(instructions=wording.format(subject), criteria=list(levels), label=level)
 
 
-def _verdict(rng: Random, subject: str, liked: bool, disliked: bool) -> Noul:
-    wordings, label = (LIKED, liked) if coin(rng) else (DISLIKED, disliked)
+def _verdict(rng: Random, subject: str, liked: bool) -> Noul:
+    wordings, label = (LIKED, liked) if coin(rng) else (DISLIKED, not liked)
     return Noul(instructions=rng.choice(wordings).format(subject), label=label)
 
 
 def _one_of_five(rng: Random, subject: str, level: int, starred: bool) -> dict[str, Question]:
     kind = rng.random()
-    if kind < 0.2:
-        return {"verdict": _verdict(rng, subject, level > 2, level < 2)}
-    if kind < 0.35:
+    if kind < 0.2 and level != _MIDDLE:
+        return {"verdict": _verdict(rng, subject, liked=level > _MIDDLE)}
+    if 0.2 <= kind < 0.35:
         return {"tone": pick_one(rng, WHICH_TONE, TONES, list(TONES)[(level >= 2) + (level > 2)])}
     return {"rating": _rating(rng, subject, level, starred)}
 
@@ -52,13 +53,14 @@ def ask_sst5(row: Row, rng: Random) -> dict[str, Question]:
 
 def ask_yelp(row: Row, rng: Random) -> dict[str, Question]:
     level = row["label"]
-    return {"rating": _rating(rng, "business", level), "verdict": _verdict(rng, "business", level > 2, level < 2)}
+    rating: dict[str, Question] = {"rating": _rating(rng, "business", level)}
+    return rating if level == _MIDDLE else rating | {"verdict": _verdict(rng, "business", liked=level > _MIDDLE)}
 
 
 def ask_imdb(row: Row, rng: Random) -> dict[str, Question]:
     liked = row["label"] == 1
     if rng.random() < 0.7:
-        return {"verdict": _verdict(rng, "film", liked, not liked)}
+        return {"verdict": _verdict(rng, "film", liked)}
     tones = {tone: TONES[tone] for tone in ("negative", "positive")}
     return {"tone": pick_one(rng, WHICH_TONE, tones, "positive" if liked else "negative")}
 

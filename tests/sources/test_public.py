@@ -1,12 +1,13 @@
 from collections import Counter
 from itertools import islice
+from random import Random
 
 import polars as pl
 import pytest
 
 from sources.errors import CurateError
 from sources.family import PARTITIONS
-from sources.formats.table import _class_names
+from sources.io.parquet_file import class_names
 from sources.layouts import bare
 from sources.public import DATASETS, banking77, markup, trec
 from sources.public.family import PublicFamily
@@ -79,9 +80,17 @@ def test_real_rows_get_varied_questions_and_keep_their_provenance(data, name):
 
 
 def test_label_names_are_in_the_datasets_own_order(data):
-    theirs = _class_names(data / "sources/banking77/train.parquet", "label")
+    theirs = class_names(data / "sources/banking77/train.parquet", "label")
     assert [name.lower().strip("?").replace("_", " ") for name in theirs] == banking77.INTENTS
-    coarse = dict(zip(_class_names(data / "sources/trec/train.parquet", "coarse_label"), trec.KINDS, strict=True))
-    fine = _class_names(data / "sources/trec/train.parquet", "fine_label")
+    coarse = dict(zip(class_names(data / "sources/trec/train.parquet", "coarse_label"), trec.KINDS, strict=True))
+    fine = class_names(data / "sources/trec/train.parquet", "fine_label")
     assert [coarse[name.partition(":")[0]] for name in fine] == [kind for kind, _ in trec.FINE]
     assert trec.FINE[fine.index("NUM:money")] == ("number", "price")
+
+
+@pytest.mark.parametrize("name", ["amazon", "sst5", "yelp"])
+def test_a_middling_review_is_never_asked_for_a_yes_or_no(name):
+    def kinds(level):
+        return {q.type for seed in range(60) for q in DATASETS[name].ask({"label": level}, Random(seed)).values()}
+
+    assert "noul" in kinds(1) - kinds(2)
