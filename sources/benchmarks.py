@@ -1,18 +1,22 @@
 """From the name of a benchmark to its files. JevBench is pinned by commit and hash."""
 
 import os
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from sources.errors import CurateError
-from sources.io.files import find_files
+from sources.io.files import Survey, survey
+from sources.io.margins import margins
 from sources.io.memory import Data, as_paths
 from sources.io.offline import data_folder
 from sources.io.output import sha256
 from sources.io.pinned import download_pinned
+from sources.io.rows import Row, named_rows
 from sources.transfer import TRANSFER, transfer_files
 
+_LONGEST_NOTES = 5_000  # Characters of titles, header and description around a file's rows.
 JEVBENCH = "jevbench"
 JEVBENCH_URL = "https://raw.githubusercontent.com/fstandhartinger/jevbench/bb05a335bc809e61b20c0f745d25499a82b326fc/datasets/public"
 
@@ -39,9 +43,28 @@ class Benchmark:
     name: str
     files: list[Path]
     caveat: str | None = None  # To be shown beside any result on this benchmark.
+    passed: Sequence[Path] = ()  # The other files in its folder: cards, and those that the user excluded.
+    names: Sequence[str] = ()  # For the columns of a table that has no header.
+
+    def rows(self, file: Path, fields: Sequence[str] = ()) -> Iterator[Row]:
+        """The rows of one of its files, unless items may lie outside them."""
+        outside = margins(file, fields, self.names)
+        if doubtful := next((margin for margin in outside if margin.may_be_row), None):
+            raise CurateError(
+                f"{doubtful.source}:{doubtful.line}: the line could be an item, or a title or header. Name the columns "
+                "with leak-check's --benchmark-columns, or give the file a header with a name such as `question`."
+            )
+        if (size := sum(len(margin.text) for margin in outside)) > _LONGEST_NOTES:
+            raise CurateError(
+                f"{file} has {size:,} characters of text outside its rows, which may be items. "
+                "Save the items alone, one to a row."
+            )
+        return named_rows(file, fields, self.names)
 
 
-def find_benchmarks(specs: Data = None, data_dir: Path | None = None) -> list[Benchmark]:
+def find_benchmarks(
+    specs: Data = None, data_dir: Path | str | None = None, exclude: Sequence[str] = ()
+) -> list[Benchmark]:
     """Each of `jevbench`, `transfer`, a file, a folder, `hf://owner/name` or rows in memory.
 
     The default is $CURATE_BENCHMARK, else `jevbench`.
@@ -49,13 +72,14 @@ def find_benchmarks(specs: Data = None, data_dir: Path | None = None) -> list[Be
     found: list[Benchmark] = []
     for spec in as_paths(specs, "benchmark") or [_default()]:
         try:
-            files = _files(spec, data_dir)
+            files, passed, left_out = _survey(spec, data_dir, exclude)
         except CurateError as error:
             raise BenchmarkUnavailable(f"The benchmark cannot be had. {error}") from None
         if any(files == other.files for other in found):
             continue
         name = spec.removeprefix("hf://") if spec.startswith("hf://") else Path(spec).resolve().name
-        found.append(Benchmark(spec if any(name == other.name for other in found) else name, files, _caveat(files)))
+        name = spec if any(name == other.name for other in found) else name
+        found.append(Benchmark(name, files, left_out or _caveat(files), passed))
     return found
 
 
@@ -82,12 +106,12 @@ def _default() -> str:
     return os.environ.get("CURATE_BENCHMARK") or JEVBENCH
 
 
-def _files(spec: str, data_dir: Path | None) -> list[Path]:
+def _survey(spec: str, data_dir: Path | str | None, exclude: Sequence[str]) -> Survey:
     if spec.lower() == JEVBENCH:
-        return _jevbench_files(data_folder(data_dir))
+        return Survey(_jevbench_files(data_folder(data_dir)), [])
     if spec.lower() == TRANSFER:
-        return transfer_files(data_folder(data_dir))
-    return find_files(spec)
+        return Survey(transfer_files(data_folder(data_dir)), [])
+    return survey(spec, exclude, held_out=True)
 
 
 def _jevbench_files(data_dir: Path | None) -> list[Path]:

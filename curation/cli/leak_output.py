@@ -16,9 +16,10 @@ from curation.report.leak_summary import counted, notes, verdict
 from sources.io.files import REMOVED
 
 _ITEMS, _ROWS_EACH, _FILES, _OTHERS, _CHARACTERS = 15, 2, 12, 5, 420
+_OPINIONS = {True: "same", False: "different", None: ""}
 _SUMMARY = (
     "status", "rows", "items", "leaking_rows", "leaked_items", "items_sharing_8_words", "files", "benchmarks", "stock",
-    "unchecked", "not_read", "review", "cleaned",
+    "unchecked", "checked", "not_read", "under_threshold", "excused", "review", "to_review", "cleaned",
 )  # fmt: skip
 
 
@@ -49,6 +50,8 @@ def show(report: LeakReport, html: Path | None) -> None:
         say(note)
     if report.cleaned:
         say(f"Clean copies are in {report.cleaned}, and {REMOVED} there lists what went.")
+    if report.to_review:
+        say(f"Write leak or ok in the first column of {report.to_review}, and pass that file with --verdicts.")
     if html:
         say(f"The page is {html}.")
     say(verdict(report), "bold red" if report.leaks else "bold green")
@@ -59,7 +62,7 @@ def _show_item(count: int, leaks: list[Leak]) -> None:
     twins = f" (and {counted(len(first.also), 'item')} with the same text)" if first.also else ""
     say(f"{first.item}{twins}, in {counted(count, 'row')}", "bold")
     for leak in leaks:
-        say(f"  {leak.file}, row {leak.row}: score {leak.score:.2f}, {leak.detector}", "dim")
+        say(f"  {leak.place}: score {leak.score:.2f}, {leak.detector}", "dim")
         if leak.passage and leak.item_passage:
             sides = Table.grid(padding=(0, 0, 0, 2), pad_edge=True, expand=True)
             for ratio in (None, 1, None, 1):
@@ -80,10 +83,17 @@ def _marked(passage: Passage) -> Text:
 
 def _show_review(review: Review) -> None:
     title = f"For review: {counted(review.rows, 'row')} like an item in meaning (not proven leaks)"
-    alike = table("Item", "Row", "Cosine", title=title, left=2)
+    say(f"Meanings were compared by {review.model}, with a cutoff of {review.cutoff}.", "dim")
+    is_asked = bool(review.teacher_usage)
+    alike = table("Item", "Row", "Cosine", *["Teacher"] * is_asked, title=title, left=2)
     for each in review.lookalikes[: 2 * _OTHERS]:
         row = f"{Path(each.file).name}:{each.row}: {each.text}"
-        alike.add_row(_brief(f"{each.item}: {each.item_text}"), _brief(row), f"{each.similarity:.2f}")
+        alike.add_row(
+            _brief(f"{each.item}: {each.item_text}"),
+            _brief(row),
+            f"{each.similarity:.2f}",
+            *[_OPINIONS[each.restates]] * is_asked,
+        )
     _print(alike)
     nearest: dict[str, list[str]] = {}
     for pair in review.families:

@@ -46,7 +46,18 @@ def blocks(shard: Shard, fields: Sequence[str]) -> Iterator[bytes]:
         case "parquet":
             return _joined(path, map(_encode_once, chain.from_iterable(parquet_file.row_batches(path, shard.span))))
         case _:
-            return _joined(path, (_encode_once(row.value) for row in named_rows(path, fields, shard.names)))
+            rows = (row.value for row in named_rows(path, fields, shard.names))
+            return _joined(path, map(_encode_once, rows if fields else _without_wordy_names(rows)))
+
+
+def _without_wordy_names(rows: Iterable[dict[str, str]]) -> Iterator[Any]:
+    """A header that reads as text is no part of each row below it."""
+    names, is_wordy = {}.keys(), False  # type: ignore[var-annotated]
+    for row in rows:
+        if row.keys() != names:
+            names = dict.fromkeys(row).keys()
+            is_wordy = any(name.count(" ") > 1 or not name.isascii() for name in names)
+        yield list(row.values()) if is_wordy else row
 
 
 def _encode_once(row: dict[str, Any]) -> bytes:

@@ -6,22 +6,35 @@ from pathlib import Path
 
 import msgspec
 
-from curation.leaks.results import LeakReport
+from curation.leaks.results import Leak, LeakReport
 from sources.errors import CurateError
 from sources.io.files import REMOVED
+from sources.io.margins import Margin
 from sources.io.subset import copy_without
 from sources.progress import Progress
 
 
-def write_clean(report: LeakReport, folder: Path, fields: Sequence[str], progress: Progress) -> None:
-    """The copies keep their names, and their places below the folder that holds them all."""
+def write_clean(report: LeakReport, folder: Path, outside: Sequence[tuple[Leak, Margin]], progress: Progress) -> None:
+    """The copies keep their names, and their places below the folder that holds them all.
+
+    `outside` has the findings that are in no row, each with the text that it is in.
+    """
+    outside = [(leak, margin) for leak, margin in outside if leak in report.leaks.added]
+    for leak, margin in outside:
+        if not margin.is_title:
+            raise CurateError(
+                f"{margin.source}:{margin.line}: the item {leak.item} is in the header or in a note, which a copy "
+                "needs. Take it out, or if that line is a row, name the columns with --columns."
+            )
     paths = [Path(os.path.abspath(file.file)) for file in report.files]  # noqa: PTH100 (A link keeps its own name.)
     root = os.path.commonpath([path.parent for path in paths])
     for number, (path, count) in enumerate(zip(paths, report.files, strict=True)):
         progress("Writing clean copies", number, len(paths))
         target = folder / path.relative_to(root)
         target.parent.mkdir(parents=True, exist_ok=True)
-        if copy_without(Path(count.file), target, map(int, report.leaks.rows_in(number)), fields) != count.rows:
+        rows = map(int, report.leaks.rows_in(number))
+        titles = [margin for leak, margin in outside if leak.file == count.file]
+        if copy_without(Path(count.file), target, rows, report.fields, report.columns, titles) != count.rows:
             raise CurateError(f"{count.file} changed while it was being checked. Run the check again.")
     with (folder / REMOVED).open("xb") as removed:
         for leaks in report.leaks.batches(passages=False):

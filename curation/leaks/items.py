@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from sources.benchmarks import Benchmark
 from sources.errors import CurateError
-from sources.io.rows import named_rows
 
 
 class Role(IntEnum):
@@ -53,7 +52,7 @@ def read_items(benchmarks: Sequence[Benchmark], fields: Sequence[str] = ()) -> l
     for benchmark in benchmarks:
         for path in benchmark.files:
             before = len(items)
-            items.extend(_read_file(path, benchmark.name, fields, present))
+            items.extend(_read_file(path, benchmark, fields, present))
             if len(items) == before:
                 raise CurateError(f"The benchmark file {path} is empty, so there is nothing to check against.")
     if missing := [field for field in fields if field not in present]:
@@ -61,14 +60,14 @@ def read_items(benchmarks: Sequence[Benchmark], fields: Sequence[str] = ()) -> l
     return items
 
 
-def _read_file(path: Path, benchmark: str, fields: Sequence[str], present: set[str]) -> Iterator[Item]:
-    for row in named_rows(path, fields):
+def _read_file(path: Path, benchmark: Benchmark, fields: Sequence[str], present: set[str]) -> Iterator[Item]:
+    for row in benchmark.rows(path, fields):
         if fields:
             found = {field for field in fields if list(select(row.value, field))}
             if not found:
                 raise CurateError(f"{row.where}: {no_such_field(row.value, fields, '--benchmark-field')}")
             present |= found
-        yield as_item(row.value, f"{path.name}:{row.number}", benchmark, fields)
+        yield as_item(row.value, f"{path.name}:{row.number}", benchmark.name, fields)
 
 
 def no_such_field(row: Any, fields: Sequence[str], option: str) -> str:

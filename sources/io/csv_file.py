@@ -72,6 +72,11 @@ def layout(path: Path, columns: Sequence[str] = (), names: Sequence[str] = ()) -
     return Layout(dialect._replace(quoted=True), header)
 
 
+def inert(text: str) -> str:
+    """A cell to write, which a spreadsheet will show as text and not run as a formula."""
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
 def _readings(path: Path, sample: list[str]) -> list[tuple[_Dialect, list[Line]]]:
     """The sample under each dialect, the most like a table first."""
     named = "\t" if ".tsv" in path.name.lower() else ","

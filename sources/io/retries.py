@@ -1,6 +1,5 @@
 """Try a download again when the server is busy or briefly down."""
 
-import logging
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -11,11 +10,19 @@ ATTEMPTS, FIRST_WAIT, LONGEST_WAIT = 5, 0.5, 30.0  # Waits are in seconds, and d
 
 def retrying(download: Callable[[], Result]) -> Result:
     """Only a 429 or a 5xx is tried again, so a server that cannot be reached still fails at once."""
-    import stamina
+    import tenacity
 
-    logging.getLogger("stamina").setLevel(logging.ERROR)
-    waits = {"wait_initial": FIRST_WAIT, "wait_jitter": FIRST_WAIT, "wait_max": LONGEST_WAIT}
-    return stamina.retry(on=_wait_after, attempts=ATTEMPTS, timeout=None, **waits)(download)()
+    def wait(state: tenacity.RetryCallState) -> float:
+        response = _response(state.outcome.exception() if state.outcome else None)
+        asked = getattr(response, "headers", {}).get("Retry-After", "")
+        return min(
+            max(FIRST_WAIT * 2 ** (state.attempt_number - 1), int(asked) if asked.isdecimal() else 0), LONGEST_WAIT
+        )
+
+    is_busy = tenacity.retry_if_exception(lambda error: (status := status_of(error) or 0) == 429 or status >= 500)
+    return tenacity.Retrying(retry=is_busy, wait=wait, stop=tenacity.stop_after_attempt(ATTEMPTS), reraise=True)(
+        download
+    )
 
 
 def status_of(error: BaseException | None) -> int | None:
@@ -27,11 +34,3 @@ def _response(error: BaseException | None) -> object:
     while error is not None and getattr(error, "response", None) is None:
         error = error.__cause__
     return getattr(error, "response", None)
-
-
-def _wait_after(error: Exception) -> bool | float:
-    status = status_of(error) or 0
-    if status != 429 and status < 500:
-        return False
-    asked = getattr(_response(error), "headers", {}).get("Retry-After", "")
-    return min(float(asked), LONGEST_WAIT) if asked.isdigit() and int(asked) else True

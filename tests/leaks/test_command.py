@@ -22,9 +22,12 @@ def test_with_no_path_every_partition_of_the_build_is_checked(curate, tmp_path, 
 
 
 def test_exit_status_tells_clean_from_unreadable(curate, jsonl):
-    arguments = "leak-check", jsonl("a.jsonl", [HOST]), "--benchmark", jsonl("bench.jsonl", [ITEM])
+    arguments = "leak-check", jsonl("a.jsonl", [HOST]).name, "--benchmark", jsonl("bench.jsonl", [ITEM])
     clean, failed = curate(*arguments), curate(*arguments, "--text-field", "body")
-    assert (clean.returncode, clean.stdout.splitlines()[-1]) == (0, "Clean: 1 row checked against 1 item.")
+    assert (clean.returncode, clean.stdout.splitlines()[-1]) == (
+        0,
+        "Clean: 1 row of a.jsonl checked against 1 item of bench.jsonl.",
+    )
     assert (failed.returncode, failed.stdout, "Traceback" in failed.stderr) == (2, "", False)
 
 
