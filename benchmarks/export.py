@@ -16,11 +16,11 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from transformers import AutoConfig
 
-from curation.build.card import markdown_table
 from curation.deciders.card import change_in_points
 from curation.deciders.choice import choose
 from curation.deciders.export_costs import ExportBaseline, Outcome, Step
 from curation.deciders.exporting import export
+from curation.report.markdown import markdown_table
 from trainer.export import vocabulary
 from trainer.export.size import count_parameters
 from trainer.model import checkpoint

@@ -11,7 +11,8 @@ import sys
 import time
 from collections.abc import Iterable
 
-from curation.build.dedup import Index, sketch
+from curation.stages.dedup import Fresh
+from curation.stages.stage import Drop, Group
 from generators.registry import families
 from generators.samples import sample
 from generators.shortcuts import shortcuts
@@ -34,11 +35,7 @@ def runs(record: Record) -> Iterable[tuple[str, ...]]:
 
 def near_duplicates(records: list[Record]) -> int:
     """Records that a build would find too like one of another group."""
-    index, found = Index(), 0
-    for each in sketch(records):
-        found += index.match(each) is not None
-        index.add([each])
-    return found
+    return sum(isinstance(each, Drop) for each in Fresh()(Group([record]) for record in records))
 
 
 def worst_question(records: list[Record]) -> float:

@@ -13,9 +13,9 @@ from random import Random
 import msgspec
 
 from curation.api.ablate import ablate
+from curation.api.build import build_mix
 from curation.api.search import search
 from curation.api.train_probe import train_probe
-from curation.build.build import build_mix
 from curation.build.recipe import make_recipe
 from curation.cli.terminal import progress
 from curation.report import study_words as words

@@ -8,12 +8,12 @@ Set CURATE_DATA_DIR and CURATE_BENCHMARK to run it offline. It prints Markdown, 
 import argparse
 from pathlib import Path
 
+from curation.api.build import build_mix
 from curation.api.train_probe import train_probe
-from curation.build.build import build_mix
-from curation.build.card import markdown_table
 from curation.build.recipe import make_recipe
 from curation.cli.terminal import progress
 from curation.report import study_words as words
+from curation.report.markdown import markdown_table
 from curation.studies.results import StudyResult
 
 MIXES = {

@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import Any
 
 _HOMES = {
-    "build_mix": "curation.build.build",
+    "build_mix": "curation.api.build",
     "make_recipe": "curation.build.recipe",
     "Recipe": "curation.build.recipe",
     "fetch": "curation.build.fetch",

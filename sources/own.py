@@ -1,96 +1,62 @@
-"""A user's file or Hub dataset as a family: decision records, or a table of texts and labels."""
+"""Where a user's own rows are: decision records, or a table of texts and labels."""
 
-from collections import defaultdict
-from collections.abc import Iterator
-from functools import cached_property
+import re
+from collections.abc import Sequence
 from pathlib import Path
 
+import msgspec
+
 from sources.errors import CurateError
-from sources.family import About, Partition, stable_hash
-from sources.formats.examples import records_by_file
 from sources.formats.table import Table
 from sources.io.files import find_files
-from sources.partitions import join_groups, named_partitions, partition_of
-from sources.record import Record
-from sources.sameness import find_conflicts
+from sources.io.memory import as_paths
+from sources.partitions import splits_of_sources, without_split
 
 
 class Own(Table, kw_only=True):
-    """Where a user's rows are, and how to read them if they are a table."""
+    """One path or several, and how to read them if they are a table."""
 
-    path: str
+    path: str | list[str]
     licence: str = "Not stated"
     credit: str = "Not stated"
 
+    def __post_init__(self) -> None:
+        paths = as_paths(self.path)  # In Python, the rows themselves may stand for a path.
+        if not paths:
+            raise CurateError("Your own family needs a path, or rows.")
+        self.path = paths[0] if len(paths) == 1 else paths
 
-class OwnFamily:
-    """Splits that the files name are kept. Otherwise each held-out partition gets a tenth of the groups."""
+    @property
+    def paths(self) -> list[str]:
+        return [self.path] if isinstance(self.path, str) else self.path
 
-    def __init__(self, name: str, own: Own) -> None:
-        origin = own.path if own.path.startswith("hf://") else Path(own.path).name
-        self.about = About(name, "Your own rows", own.licence, own.credit, origin)
-        self._own = own
+    def at(self, paths: Sequence[str]) -> "Own":
+        return msgspec.structs.replace(self, path=paths[0] if len(paths) == 1 else list(paths))
 
-    @cached_property
-    def files(self) -> list[Path]:
-        return find_files(self._own.path)
 
-    @cached_property
-    def conflicts(self) -> dict[str, dict[str, str]]:
-        """For each text that has different labels, the label by record id. None of those records is used."""
-        records = [row for _, row in self._rows if isinstance(row, Record)]
-        found: dict[str, dict[str, str]] = defaultdict(dict)
-        for conflict in find_conflicts(records):
-            found[conflict.text] |= {records[index].meta["id"]: label for index, label in conflict.labels.items()}
-        return dict(found)
+def own_families(specs: Sequence[str], table: Table) -> dict[str, Own]:
+    """From arguments of the form `[NAME=]PATH`. The splits of one set become one family, with one set of options."""
+    paths: dict[str, list[str]] = {}
+    unnamed = []
+    for spec in specs:
+        if not Path(spec).exists() and (named := re.fullmatch(r"([\w.-]+)=(.+)", spec)):
+            paths.setdefault(named[1], []).append(named[2])
+        else:
+            unnamed.append(spec)
+    splits = splits_of_sources([(spec, find_files(spec)) for spec in unnamed]) if len(specs) > 1 else [["train"]]
+    held_out = [spec for spec, found in zip(unnamed, splits, strict=False) if "train" not in found]
+    for spec in (spec for spec in unnamed if spec not in held_out):
+        if (name := _name_of(spec)) in paths:
+            raise CurateError(f"Two of your own families are called {name!r}. Name them, as in --own NAME=PATH.")
+        paths[name] = [spec]
+    trained = list(paths)
+    for spec in held_out:
+        stem = without_split(_name_of(spec))
+        homes = [name for name in trained if without_split(name) == stem] or ([] if stem else trained)
+        paths.setdefault(homes[0] if len(homes) == 1 else _name_of(spec), []).append(spec)
+    return {name: Own(path=each, **msgspec.structs.asdict(table)) for name, each in paths.items()}
 
-    @cached_property
-    def given(self) -> set[Partition]:
-        """The held-out partitions that came as files of their own."""
-        return {split for split, _ in self._rows} - {"train"}
 
-    def groups(self, partition: Partition, seed: int) -> Iterator[list[Record] | str]:
-        groups, unusable = self._sorted
-        yield from unusable[partition]
-        yield from sorted(groups[partition].values(), key=lambda group: stable_hash(seed, group[0].group))
-
-    @cached_property
-    def _rows(self) -> list[tuple[Partition, Record | str]]:
-        """Each row as a record of this family, or the reason that it is none, with the split that it came in."""
-        name = self.about.name
-        by_file = records_by_file(self.files, self._own)
-        rows: list[tuple[Partition, Record | str]] = []
-        for index, (split, found) in enumerate(zip(named_partitions(self.files), by_file, strict=True), 1):
-            stem = name if len(self.files) == 1 else f"{name}/{index}:{self.files[index - 1].name}"
-            for number, row in enumerate(found, 1):
-                if isinstance(row, Record):
-                    row.meta |= {f"original_{key}": row.meta[key] for key in ("source", "id") if key in row.meta}
-                    row.meta |= {"source": name, "id": f"{stem}/{number}"}
-                rows.append((split, row))
-        records = [row for _, row in rows if isinstance(row, Record)]
-        if not records:
-            raise CurateError(f"{self._own.path} holds no row with both a text and a label.")
-        for record, group in zip(records, join_groups(records), strict=True):
-            record.meta["group_id"] = f"{name}/{group}"
-        return rows
-
-    @cached_property
-    def _sorted(self) -> tuple[dict[Partition, dict[str, list[Record]]], dict[Partition, list[str]]]:
-        """Each partition's groups, and the reasons for its rows that cannot be used."""
-        conflicted = {record_id for labels in self.conflicts.values() for record_id in labels}
-        groups: dict[Partition, dict[str, list[Record]]] = defaultdict(dict)
-        unusable: dict[Partition, list[str]] = defaultdict(list)
-        homes: dict[str, Partition] = {}
-        # Held-out splits come first, so a group that is also in train stays held out.
-        for split, row in sorted(self._rows, key=lambda row: (row[0] == "train", row[0] != "test")):
-            if isinstance(row, str):
-                unusable[split].append(row)
-                continue
-            home = partition_of(row.group, self.given) if split == "train" else split
-            if row.meta["id"] in conflicted:
-                unusable[home].append("conflicting labels")
-            elif homes.setdefault(row.group, home) != home:
-                unusable[home].append("also in the held-out split")
-            else:
-                groups[home].setdefault(row.group, []).append(row)
-        return groups, unusable
+def _name_of(spec: str) -> str:
+    stem = spec.split("@")[0] if spec.startswith("hf://") else Path(spec).resolve().name
+    return re.sub(r"[^\w-]+", "_", Path(stem).name.partition(".")[0]).strip("_").lower() or "own"

@@ -16,6 +16,7 @@ _NAMES: dict[str, Partition] = {
     **dict.fromkeys(("development", "dev", "validation", "valid", "val", "evaluation", "eval"), "development"),
     **dict.fromkeys(("test", "testing", "holdout", "heldout"), "test"),
 }
+_FILLERS = ("", "split", "files", "rows")  # What `_words` leaves of "set" and "data" is empty.
 
 
 def partition_of(group: str, given: Collection[Partition] = ()) -> Partition:
@@ -43,17 +44,46 @@ def join_groups(records: Sequence[Record]) -> list[str]:
 
 
 def named_partitions(files: Sequence[Path]) -> list[Partition]:
-    """The split that each file's folders, or else its name, put it in. If that leaves none to train on, all are train.
-
-    The folder that holds them all says nothing.
-    """
-    paths = [file.absolute() for file in files]
-    root = os.path.commonpath([path.parent for path in paths])
-    named = [_named(path.relative_to(root)) for path in paths]
+    """Each file's split, by its folders or its name. If that leaves none to train on, all are train."""
+    named = [partition or "train" for partition in split_names(files)]
     return [partition if "train" in named else "train" for partition in named]
 
 
-def _named(path: Path) -> Partition:
-    words = [*path.parent.parts, *re.findall("h[eo]ld[-_ ]out|[a-z]+", path.name.lower())]
-    names = (re.sub("[-_ ]", "", word.lower()).removesuffix("set").removesuffix("data") for word in words)
-    return next((_NAMES[name] for name in names if name in _NAMES), "train")
+def split_names(files: Sequence[Path]) -> list[Partition | None]:
+    """The split that each file's folders, or else its name, tell of. The folder that holds them all says nothing."""
+    paths = [file.absolute() for file in files]
+    root = os.path.commonpath([path.parent for path in paths])
+    parts = (path.relative_to(root).parts for path in paths)
+    return [next(filter(None, map(split_in, each)), None) for each in parts]
+
+
+def splits_of_sources(sources: Sequence[tuple[str, Sequence[Path]]]) -> list[list[Partition]]:
+    """For each path that a user gave, with the files that it leads to, each file's split.
+
+    Where the files tell of none, the folder that was typed does: `test_split`, or `test` in `test/a.csv` beside
+    `train/a.csv`. Such a folder must end in the name, since `test-project` is no split.
+    """
+    typed = [Path(spec) if Path(spec).is_dir() else Path(spec).parent for spec, _ in sources]
+    found = []
+    for (spec, files), folder in zip(sources, typed, strict=True):
+        names, telling = split_names(files), Path(spec).is_dir() or len(set(typed)) > 1
+        words = [word for word in _words(folder.name) if word not in _FILLERS]
+        fallback = _NAMES.get(words[-1]) if telling and words and not any(names) and "://" not in spec else None
+        found.append([name or fallback or "train" for name in names])
+    return found
+
+
+def split_in(name: str) -> Partition | None:
+    """The split that a word of a file's or folder's name stands for."""
+    return next((_NAMES[word] for word in _words(name) if word in _NAMES), None)
+
+
+def without_split(name: str) -> str:
+    """What `tickets-train` and `tickets_test` have in common."""
+    return "_".join(word for word in _words(name) if word not in _NAMES and word not in _FILLERS)
+
+
+def _words(name: str) -> list[str]:
+    spaced = re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()
+    words = (re.sub("[-_ ]", "", word) for word in re.findall("h[eo]ld[-_ ]out|[a-z]+", spaced))
+    return [word.removesuffix("set").removesuffix("data") for word in words]

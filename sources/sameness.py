@@ -1,48 +1,38 @@
-"""When two records say the same thing, and when they disagree."""
+"""When two records have the same text, and ask the same."""
 
-import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from hashlib import blake2b
 
 import msgspec
 
 from sources.layouts import bare
-from sources.record import Record, as_text
+from sources.record import Question, Record, as_text
 
-
-@dataclass(frozen=True)
-class Conflict:
-    """One question about one state, with different labels."""
-
-    text: str
-    labels: dict[int, str]  # By each record's place in the list that was searched.
+_encode_sorted = msgspec.json.Encoder(order="sorted").encode
 
 
 def compared_text(record: Record) -> str:
     """What records are compared by: the state out of its wrapping, or where that is blank, the questions."""
-    state = bare(record.state)
+    state = record.state if isinstance(record.state, str) else bare(record.state)
     return (as_text(state).strip() if state else "") or " ".join(record.texts())
 
 
 def folded(text: str) -> str:
-    """A text without its letter case, spacing and punctuation."""
-    return " ".join(re.findall(r"\w+", unicodedata.normalize("NFKC", text).casefold())) or text.strip()
+    """Two texts are the same if this is equal. Punctuation stays, since a sign or a point can change a label."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def wording(question: Question) -> bytes:
+    """A question without its answer, whatever the order of its options."""
+    return _encode_sorted([question.instructions, question.options])
 
 
 def asked(record: Record) -> list[bytes]:
-    """Each question without its answer, whatever the order of its options."""
-    return [msgspec.json.encode([q.instructions, q.options], order="sorted") for q in record.questions.values()]
+    return [wording(question) for question in record.questions.values()]
 
 
-def find_conflicts(records: Sequence[Record]) -> list[Conflict]:
-    answers: dict[tuple[str, bytes], dict[int, str]] = defaultdict(dict)
-    for index, record in enumerate(records):
-        # Punctuation stays, since a sign or a decimal point can rightly change a label.
-        state = " ".join(compared_text(record).casefold().split())
-        for key, question in zip(asked(record), record.questions.values(), strict=True):
-            if question.answer is not None:
-                answers[state, key][index] = question.answer
-    disputed = (labels for labels in answers.values() if len(set(labels.values())) > 1)
-    return [Conflict(compared_text(records[min(labels)]), labels) for labels in disputed]
+def identity(record: Record) -> bytes:
+    """Equal for records with the same text, the same questions and the same labels."""
+    answers = [str(question.answer).encode() for question in record.questions.values()]
+    parts = [folded(compared_text(record)).encode(errors="replace"), *asked(record), *answers]
+    return blake2b(b"\n".join(parts), digest_size=16).digest()

@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from math import log, sqrt
 
+from curation.audit.census import Asked
 from curation.audit.findings import EXAMPLES, Finding, Severity
 from generators.shortcuts import Shortcut
-from sources.record import Question
 
 SHORTCUT = 0.05  # Accuracy above chance that counts as one.
 IMBALANCE = 0.2  # The commonest label's share above an even one.
@@ -22,11 +22,11 @@ def shortcut_findings(family: str, share: float, shortcuts: list[Shortcut]) -> I
         yield Finding("serious" if gain > 3 * SHORTCUT else "warning", "shortcut", family, share * gain, message)
 
 
-def imbalance(family: str, share: float, questions: list[Question]) -> Iterator[Finding]:
+def imbalance(family: str, share: float, questions: Counter[Asked]) -> Iterator[Finding]:
     """Among the questions that share one set of options."""
     answers: dict[frozenset[str], Counter[str | None]] = defaultdict(Counter)
-    for question in questions:
-        answers[frozenset(question.options)][question.answer] += 1
+    for question, times in questions.items():
+        answers[frozenset(question.keys)][question.answer] += times
     for options, counts in answers.items():
         ((label, count),) = counts.most_common(1)
         even, asked = 1 / len(options), counts.total()
@@ -36,25 +36,24 @@ def imbalance(family: str, share: float, questions: list[Question]) -> Iterator[
             message = (
                 f"{label!r} is the label of {count / asked:.0%} of {asked:,} questions with {len(options)} options."
             )
-            part = asked / len(questions)
+            part = asked / questions.total()
             yield Finding(_by_reach(part), "imbalance", family, share * part * excess, message)
 
 
-def never_right(family: str, share: float, questions: list[Question]) -> Iterator[Finding]:
+def never_right(family: str, share: float, questions: Counter[Asked]) -> Iterator[Finding]:
     offered: Counter[str] = Counter()
     luck: dict[str, float] = defaultdict(float)  # The log of the chance that a fair option is never right.
-    for question in questions:
-        keys = question.keys
-        offered.update(keys)
-        miss = log(1 - 1 / len(keys))
-        for key in keys:
+    for question, times in questions.items():
+        miss = times * log(1 - 1 / len(question.keys))
+        for key in question.keys:
+            offered[key] += times
             luck[key] += miss
     right = {question.answer for question in questions}
     never = [key for key, _ in offered.most_common() if key not in right and luck[key] < log(_BY_LUCK / len(offered))]
     if never:
         examples = [f"{key!r}, offered {offered[key]:,} times" for key in never[:EXAMPLES]]
         message = f"{len(never):,} of its options {'is' if len(never) == 1 else 'are'} often offered and never right."
-        part = offered[never[0]] / len(questions)
+        part = offered[never[0]] / questions.total()
         yield Finding(_by_reach(part), "never right", family, share * part, message, examples)
 
 

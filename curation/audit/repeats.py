@@ -1,63 +1,41 @@
-"""Records that repeat or contradict others, within a partition or across them."""
+"""Records that repeat or contradict others, within a partition or across them, as a build's stages see them."""
 
-from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 
-from curation.audit.findings import EXAMPLES, Finding, Placed, Severity
-from curation.build.dedup import Index, identity, sketch
-from sources.family import Partition
-from sources.sameness import find_conflicts
+import numpy as np
 
-_KINDS: dict[str, tuple[Severity, str]] = {
-    "overlap": ("serious", "in two partitions, by state or by group, so held-out scores will be too high"),
-    "duplicates": ("warning", "repeating an earlier record"),
-    "near-duplicates": ("warning", "with nearly the state of a record in another group"),
-}
+from curation.audit.findings import EXAMPLES, Finding, Severity
+from curation.audit.places import Places
+from curation.dedup.matching import NONE
+from curation.dedup.survey import Survey
+from curation.stages.conflicts import Conflicts
+from curation.stages.dedup import Dedup
+from curation.stages.overlap import Overlap
 
 
-def repeats(placed: list[Placed]) -> Iterator[Finding]:
-    found: dict[str, list[str]] = defaultdict(list)
-    for kind, later, earlier in _matches(placed):
-        found[kind].append(f"{later.where} matches {earlier.where}")
-    for kind, examples in found.items():
-        severity, what = _KINDS[kind]
-        share = len(examples) / len(placed)
-        yield Finding(
-            severity, kind, None, share, f"{len(examples):,} records ({share:.1%}) {what}.", examples[:EXAMPLES]
-        )
+def repeats(survey: Survey, places: Places) -> Iterator[Finding]:
+    overlapping, repeating = Overlap(survey).matched, Dedup(survey).matched
+    exact, (later, earlier) = (repeating != NONE) & survey.repeats.exact, survey.repeats.alike.T
+    # A build keeps near-duplicates whose labels differ, but they are worth a look.
+    repeating, apart = repeating.copy(), survey.same_words[later] != survey.same_words[earlier]
+    repeating[later[apart]] = earlier[apart]
+    within = (repeating != NONE) & (overlapping == NONE)
+    kinds: list[tuple[Severity, str, str, np.ndarray, np.ndarray]] = [
+        ("serious", "overlap", "like a record in another partition, so held-out scores will be too high",
+         overlapping != NONE, overlapping),
+        ("warning", "duplicates", "repeating another record", within & exact, repeating),
+        ("warning", "near-duplicates", "nearly repeating a record of another group", within & ~exact, repeating),
+    ]  # fmt: skip
+    for severity, kind, what, found, matched in kinds:
+        if rows := [places.row(place, matched[place]) for place in np.flatnonzero(found).tolist()]:
+            share, examples = len(rows) / len(survey), [f"{row} matches {row.matches}" for row in rows[:EXAMPLES]]
+            yield Finding(severity, kind, None, share, f"{len(rows):,} records ({share:.1%}) {what}.", examples, rows)
 
 
-def conflicts(placed: list[Placed]) -> Iterator[Finding]:
-    if found := find_conflicts([each.record for each in placed]):
-        records = len({index for conflict in found for index in conflict.labels})
-        examples = [
-            " but ".join(f"{placed[index].where} says {label}" for label, index in firsts.items())
-            for firsts in ({label: index for index, label in c.labels.items()} for c in found[:EXAMPLES])
-        ]
-        message = f"{records:,} records give different labels to the same question about the same state."
-        yield Finding("serious", "conflicts", None, records / len(placed), message, examples)
-
-
-def _matches(placed: list[Placed]) -> Iterator[tuple[str, Placed, Placed]]:
-    """Each record that matches an earlier one, with the worst way in which it does."""
-    index, indexed = Index(), list[Placed]()
-    groups: dict[tuple[str, str], Placed] = {}
-    contents: dict[tuple[Partition, bytes], Placed] = {}
-    for each, sketched in zip(placed, sketch([each.record for each in placed]), strict=True):
-        record, partition = each.record, each.partition
-        sketched = replace(sketched, group=f"{partition}/{sketched.group}")
-        sibling = groups.setdefault((record.family, record.group), each)
-        copy = contents.setdefault((partition, identity(record)), each)
-        match = index.match(sketched)
-        if sibling.partition != partition:
-            yield "overlap", each, sibling
-        elif match and indexed[match.place].partition != partition:
-            yield "overlap", each, indexed[match.place]
-        elif copy is not each:
-            yield "duplicates", each, copy
-        elif match:
-            yield "near-duplicates", each, indexed[match.place]
-        if not match:
-            index.add([sketched])
-            indexed.append(each)
+def conflicts(survey: Survey, places: Places) -> Iterator[Finding]:
+    stage = Conflicts(survey)
+    if rows := [places.row(place, stage.matched[place]) for place in np.flatnonzero(stage.matched != NONE).tolist()]:
+        pairs = ((first, stage.matched[first]) for first, *_ in stage.disputes[:EXAMPLES])
+        examples = [" but ".join(f"{places.row(p)} says {places.label(p)}" for p in pair) for pair in pairs]
+        message = f"{len(rows):,} records give different labels to the same question about the same state."
+        yield Finding("serious", "conflicts", None, len(rows) / len(survey), message, examples, rows)

@@ -1,115 +1,174 @@
-"""From a recipe to a folder: four partitions, a manifest and a card."""
+"""From a recipe to a folder: four partitions, a manifest, a card and a list of what was dropped."""
 
-from collections.abc import Mapping, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryFile
+from typing import IO, Any
 
 import msgspec
 
-from curation import defaults
-from curation.build.card import card
-from curation.build.catalog import catalog
-from curation.build.dedup import METHOD, Index
-from curation.build.draw import Filters, Tally, draw
-from curation.build.manifest import Drawn, File, Manifest
-from curation.build.recipe import Recipe, make_recipe
-from curation.build.thin import Streams, thinned
-from curation.leaks import Guard
-from sources.benchmarks import BenchmarkUnavailable, find_benchmarks
+from curation.build.draw import as_groups, draw
+from curation.build.manifest import Drawn, File, Manifest, Tally
+from curation.build.own import OwnFiles, OwnRows, find_own
+from curation.build.recipe import Recipe
+from curation.dedup.settings import method
+from curation.leaks.guard import Guard
+from curation.stages.dedup import Fresh
+from curation.stages.guard import Guarded
+from curation.stages.rewrite import Rewriter
+from curation.stages.stage import Drop, Group, Ledger, Stage, batches, run
+from curation.teachers.provenance import Credits
+from curation.teachers.results import Usage
+from sources.benchmarks import Benchmark
 from sources.errors import CurateError
 from sources.family import PARTITIONS, Family, Partition
+from sources.formats.kev import is_too_long_for_kev
+from sources.io.files import REMOVED
 from sources.io.output import sha256, whole_folder
+from sources.io.versions import write_stored
 from sources.mix import MANIFEST, partition_files
-from sources.own import OwnFamily
 from sources.progress import Progress, silent
 
 
 @dataclass(frozen=True)
 class Build:
-    folder: Path
+    folder: Path | None  # None after a dry run.
     manifest: Manifest
+    notes: list[str]
+    usage: Usage | None = None  # What rewriting asked of its teachers.
 
 
-def build_mix(
-    recipe: Recipe | str | Sequence[str] | Mapping[str, float] = (),
-    out: Path | str = defaults.BUILD,
-    benchmarks: Sequence[str | Path] | None = None,
-    guard: bool = True,
-    data_dir: Path | None = None,
-    progress: Progress = silent,
-) -> Build:
-    """Build a mix from a `Recipe`, or from families named as on the command line ("trec:2000,policy")."""
-    recipe = recipe if isinstance(recipe, Recipe) else make_recipe(recipe)
-    if benchmarks and not guard:
-        raise CurateError("A benchmark is named, but the guard is off. Leave out --benchmark or --no-guard.")
-    progress("Reading the sources", 0, None)
-    try:
-        guarded = find_benchmarks(benchmarks, data_dir) if guard else []
-    except BenchmarkUnavailable as error:
-        raise CurateError(f"{error}\nName another with --benchmark, or build unchecked with --no-guard.") from None
-    known = catalog(data_dir) | {name: OwnFamily(name, own) for name, own in recipe.own.items()}
-    if unknown := recipe.families.keys() - known.keys():
-        raise CurateError(f"There is no family {min(unknown)!r}. `curate families` lists them.")
-    # In order of name, so that the order in which they were asked for changes nothing.
-    families = {name: known[name] for name in sorted({*recipe.families, *recipe.own})}
-    inputs = [file for source in (*families.values(), *guarded) for file in _files(source)]
+class Builder:
+    """Draws a recipe's groups, and runs its stages over them."""
 
-    with whole_folder(Path(out), "build", inputs) as folder:
-        filters = Filters(Index(), Guard(guarded) if guard else None)
-        drawn = {name: _undrawn(family, recipe) for name, family in families.items()}
-        _write_partitions(folder, families, drawn, recipe.seed, filters, progress)
-        manifest = Manifest(
-            recipe=recipe.portable(),
-            families=drawn,
-            files={file.name: _file(file, partition, drawn) for partition, file in partition_files(folder).items()},
-            dedup=METHOD,
-            guard=None if filters.guard is None else filters.guard.summary | {"dropped": filters.leaks},
+    def __init__(
+        self,
+        recipe: Recipe,
+        benchmarks: Sequence[Benchmark] | None,
+        data_dir: Path | None = None,
+        rewriter: Rewriter | None = None,
+        progress: Progress = silent,
+    ) -> None:
+        self._recipe, self._benchmarks, self._rewriter, self._progress = recipe, benchmarks, rewriter, progress
+        self._drawn = recipe.drawn_families(data_dir)
+        self._own = find_own(recipe.own, recipe.families, bool(self._drawn))
+        families: dict[str, Family | OwnFiles] = {**self._own, **self._drawn}
+        self._inputs = [file for source in (*families.values(), *(benchmarks or ())) for file in _files(source)]
+        # In order of name, so that the order in which they were asked for changes nothing.
+        self.families = {name: self._undrawn(families[name]) for name in sorted(families)}
+        self._guard = None if benchmarks is None else Guard(benchmarks)
+        self._guarded = [Guarded(self._guard)] if self._guard else []
+        self._fresh = Fresh(recipe.threshold)
+        self._long_states = 0
+
+    def write(self, out: Path, card: Callable[[Manifest], str]) -> Build:
+        with whole_folder(out, "build", self._inputs) as folder:
+            with ExitStack() as stack:
+                files = {name: stack.enter_context(path.open("wb")) for name, path in partition_files(folder).items()}
+                listed = stack.enter_context((folder / REMOVED).open("wb"))
+                for partition, groups in self.groups(folder, listed):
+                    files[partition].write(b"".join([record.to_line() for group in groups for record in group.records]))
+            if not (folder / REMOVED).stat().st_size:
+                (folder / REMOVED).unlink()
+            manifest = self.manifest(folder)
+            if not manifest.files["train.jsonl"].records:
+                why = "; ".join(f"{count:,} {reason}" for reason, count in manifest.dropped.most_common())
+                raise CurateError(f"No train record is left. {f'Dropped: {why}.' if why else 'Every row is held out.'}")
+            write_stored(folder / MANIFEST, manifest)
+            (folder / "README.md").write_bytes(card(manifest).encode())
+        notes = [
+            f"{name} is named as {' and '.join(family.named_for)} rows, but with no train file it was split like one."
+            for name, family in self._own.items()
+            if family.named_for
+        ]
+        return Build(out, manifest, notes)
+
+    def rehearse(self) -> Build:
+        """Draw everything, and write nothing."""
+        deque(self.groups(), maxlen=0)
+        return Build(None, self.manifest(), [])
+
+    def groups(
+        self, scratch: Path | None = None, listed: IO[bytes] | None = None
+    ) -> Iterator[tuple[Partition, list[Group]]]:
+        """All that stays, a batch at a time. `listed` gets a line for each row that goes."""
+        tallies = [tally for family in self.families.values() for tally in family.partitions.values()]
+        credits = {name: Credits() for name in self.families}
+        with self._own_rows(scratch) as own:
+            # Held-out partitions come first, so that train yields to them.
+            for partition in reversed(PARTITIONS):
+                self._fresh.partition = partition
+                # A user's rows cannot be replaced, so they come before the rows that can.
+                for name in (*self._own, *self._drawn):
+                    tally, ledger = self.families[name].partitions[partition], Ledger(_lister(listed, name, partition))
+                    for batch in batches(self._share(name, partition, own, ledger), 512):
+                        records = [record for group in batch for record in group.records]
+                        credits[name].add(records)
+                        tally.records += len(records)
+                        tally.questions += sum(len(record.questions) for record in records)
+                        self._long_states += sum(map(is_too_long_for_kev, records))
+                        done = sum(each.records for each in tallies)
+                        self._progress("Drawing records", done, done + sum(each.missing for each in tallies))
+                        yield partition, batch
+                    tally.dropped = dict(ledger.counts)
+            for name, family in self.families.items():
+                if own and name in self._own:
+                    family.conflicts, family.changed = own.conflicts(name), dict(own.changed[name])
+                family.teachers = credits[name].listed()
+                family.rewritten = self._rewriter.results.get(name) if self._rewriter else None
+
+    def _share(self, name: str, partition: Partition, own: OwnRows | None, ledger: Ledger) -> Iterator[Group]:
+        # Held-out partitions ignore the seed, so that every mix shares them.
+        seed, count = self._recipe.seed if partition == "train" else 0, self.families[name].partitions[partition].asked
+        checks: list[Stage] = [*self._guarded, self._fresh]
+        if own and name in self._own:
+            # The survey has compared these with each other, which is all there is to do if they are the whole mix.
+            stream, stages = own.groups(name, partition, seed), [*own.stages, *(checks if self._drawn else checks[:-1])]
+        else:
+            stream, stages = as_groups(self._drawn[name].groups(partition, seed)), checks
+        groups = draw(stream, count, stages, ledger)
+        if partition == "train" and self._rewriter and (rewrite := self._rewriter.stage_for(name)):
+            groups = run(groups, [rewrite, *checks], ledger)
+        return groups
+
+    @contextmanager
+    def _own_rows(self, scratch: Path | None) -> Iterator[OwnRows | None]:
+        if not self._own:
+            yield None
+            return
+        with TemporaryFile(dir=scratch, buffering=1024) as file:  # Rows are read back one by one, in no order.
+            yield OwnRows(list(self._own.values()), self._recipe.threshold, file, self._progress)
+
+    def _undrawn(self, family: Family | OwnFiles) -> Drawn:
+        recipe, own = self._recipe, isinstance(family, OwnFiles)
+        asked: dict[Partition, int | None] = {"train": recipe.families.get(family.about.name)}
+        asked |= {partition: None if own else getattr(recipe.held_out, partition) for partition in PARTITIONS[1:]}
+        inputs = [sha256(file) for file in _files(family)]
+        return Drawn(family.about, inputs, {partition: Tally(count) for partition, count in asked.items()}, {})
+
+    def manifest(self, folder: Path | None = None) -> Manifest:
+        """Of what has been drawn. With no `folder`, the files have no hashes."""
+        files = {}
+        for partition, file in partition_files(folder or Path()).items():
+            tallies = [family.partitions[partition] for family in self.families.values()]
+            records, questions = sum(t.records for t in tallies), sum(t.questions for t in tallies)
+            files[file.name] = File(records, questions, sha256(file) if folder else "")
+        return Manifest(
+            recipe=self._recipe.portable(),
+            families=self.families,
+            files=files,
+            dedup=method(self._recipe.threshold),
+            guard=self._guard.summary | {"dropped": self._guarded[0].leaks} if self._guard else None,
+            long_states=self._long_states,
         )
-        if not manifest.files["train.jsonl"].records:
-            raise CurateError(f"No train record is left. {manifest.why_dropped() or 'Every row is held out.'}")
-        (folder / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
-        (folder / "README.md").write_bytes(card(manifest).encode())
-    return Build(Path(out), manifest)
 
 
-def _write_partitions(
-    folder: Path, families: dict[str, Family], drawn: dict[str, Drawn], seed: int, filters: Filters, progress: Progress
-) -> None:
-    tallies = [tally for family in drawn.values() for tally in family.partitions.values()]
-    streams = {name: _streams(family, seed) for name, family in families.items()}
-    # Held-out partitions come first, so that train yields to them.
-    for partition in reversed(PARTITIONS):
-        with partition_files(folder)[partition].open("wb") as file:
-            # A user's rows are few and cannot be replaced, so they come before the rows that can.
-            for name in sorted(families, key=lambda name: not isinstance(families[name], OwnFamily)):
-                for records in draw(streams[name][partition], drawn[name].partitions[partition], filters):
-                    file.writelines(record.to_line() for record in records)
-                    done = sum(tally.records for tally in tallies)
-                    progress("Drawing records", done, done + sum(tally.missing for tally in tallies))
-
-
-def _streams(family: Family, seed: int) -> Streams:
-    # Held-out partitions ignore the seed, so that every mix shares them.
-    streams = {partition: family.groups(partition, seed if partition == "train" else 0) for partition in PARTITIONS}
-    return thinned(streams, family.given) if isinstance(family, OwnFamily) else streams
-
-
-def _undrawn(family: Family, recipe: Recipe) -> Drawn:
-    asked: dict[Partition, int | None] = {"train": recipe.families.get(family.about.name)}
-    own = isinstance(family, OwnFamily)
-    asked |= {partition: None if own else getattr(recipe.held_out, partition) for partition in PARTITIONS[1:]}
-    return Drawn(
-        about=family.about,
-        inputs=[sha256(file) for file in _files(family)],
-        partitions={partition: Tally(count) for partition, count in asked.items()},
-        conflicts=family.conflicts if isinstance(family, OwnFamily) else {},
-    )
-
-
-def _file(file: Path, partition: Partition, drawn: dict[str, Drawn]) -> File:
-    tallies = [family.partitions[partition] for family in drawn.values()]
-    return File(sum(tally.records for tally in tallies), sum(tally.questions for tally in tallies), sha256(file))
+def _lister(listed: IO[bytes] | None, family: str, partition: Partition) -> Callable[[Drop], object] | None:
+    where = {"family": family, "partition": partition}
+    return listed and (lambda drop: listed.write(msgspec.json.encode(where | msgspec.structs.asdict(drop)) + b"\n"))
 
 
 def _files(source: Any) -> list[Path]:

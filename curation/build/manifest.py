@@ -5,18 +5,34 @@ from dataclasses import dataclass, field
 from importlib.metadata import version
 from typing import Any
 
-from curation.build.draw import Tally
 from curation.build.recipe import Recipe
+from curation.teachers.results import Credit, Rewritten
 from sources.family import About, Partition
-from sources.mix import FORMAT, FORMAT_VERSION
+from sources.io.versions import read_stored
+from sources.mix import FORMAT, FORMAT_VERSION, MANIFEST, Mix
 
 
-@dataclass(frozen=True)
+@dataclass
+class Tally:
+    asked: int | None  # None means all that there is.
+    records: int = 0
+    questions: int = 0
+    dropped: dict[str, int] = field(default_factory=dict)  # Records, by reason.
+
+    @property
+    def missing(self) -> int:
+        return 0 if self.asked is None else max(0, self.asked - self.records)
+
+
+@dataclass
 class Drawn:
     about: About
     inputs: list[str]  # The SHA-256 of each file that was read.
     partitions: dict[Partition, Tally]
     conflicts: dict[str, dict[str, str]]  # For each text with different labels, the label by record id.
+    changed: dict[str, int] = field(default_factory=dict)  # Labels that were not taken as they stood, by change.
+    teachers: list[Credit] = field(default_factory=list)
+    rewritten: Rewritten | None = None
 
     @property
     def dropped(self) -> Counter[str]:
@@ -39,25 +55,14 @@ class Manifest:
     files: dict[str, File]
     families: dict[str, Drawn]
     dedup: str
-    guard: dict[str, Any] | None  # None if the build was not guarded.
+    guard: dict[str, Any] | None  # The guard's summary, or None if the build was not guarded.
+    long_states: int = 0  # Records that Kev's trainer would drop by default.
 
-    def shortfalls(self) -> list[str]:
-        """Where a family had fewer records than were asked for."""
-        return [
-            f"{name} has only {tally.records:,} of the {tally.asked:,} {partition} records asked for."
-            for name, family in self.families.items()
-            for partition, tally in family.partitions.items()
-            if tally.missing
-        ]
+    @property
+    def dropped(self) -> Counter[str]:
+        return sum((family.dropped for family in self.families.values()), Counter[str]())
 
-    def how_guarded(self) -> str:
-        if self.guard is None:
-            return "Not checked against any benchmark."
-        names = [f"{b['name']} ({b['caveat'] or format(b['items'], ',') + ' items'})" for b in self.guard["benchmarks"]]
-        unchecked = f" {len(short):,} items are too short to check." if (short := self.guard["unchecked"]) else ""
-        return f"Guarded against {', '.join(names)}.{unchecked}"
 
-    def why_dropped(self) -> str:
-        dropped = sum((family.dropped for family in self.families.values()), Counter[str]())
-        reasons = "; ".join(f"{count:,} {reason}" for reason, count in dropped.most_common())
-        return f"Dropped: {reasons}." if reasons else ""
+def manifest_of(mix: Mix) -> Manifest | None:
+    """None unless curate built the mix."""
+    return read_stored(mix.path / MANIFEST, Manifest, FORMAT_VERSION, "Build the mix again.") if mix.built else None

@@ -1,26 +1,35 @@
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from curation import defaults
-from curation.cli.options import Benchmarks, DataDir, Json, LabelColumn, TextColumns
-from curation.cli.terminal import err, out, plain, print_json, progress, say, table
+from curation.cli import terminal
+from curation.cli.options import AddedBenchmarks, DataDir, Json, OnlyBenchmarks, Threshold
+from curation.cli.table_options import with_table_options
+from curation.cli.teacher_options import KeyEnv, ReaderKeyEnv, with_limits
+from curation.cli.terminal import err, out, plain, print_json, progress, say
 from sources.errors import CurateError
 from sources.family import PARTITIONS
 
 if TYPE_CHECKING:
     from curation.build.build import Build
+    from curation.teachers.settings import Limits
+    from sources.formats.table import Table
 
 Names = list[str] | None
 _CONFLICTS_SHOWN = 3
 
 
+@with_limits
+@with_table_options
 def command(
     families: Annotated[
         Names,
-        typer.Option(metavar="A,B:N", help="Exactly these families, or with a preset, these too. B:N sets a count."),
+        typer.Option(
+            metavar="A,B:N",
+            help="Just these, or with a preset, these too. B:N sets a count. B may be a .py file.",
+        ),
     ] = None,
     preset: Annotated[
         str | None, typer.Option(metavar="NAME", help="decision-v7 (default), 8k, 9.9k or skills.")
@@ -35,47 +44,62 @@ def command(
     own: Annotated[
         Names, typer.Option(metavar="[NAME=]PATH", help="Your own records or labelled table, as a family. Repeatable.")
     ] = None,
-    text_column: TextColumns = None,
-    label_column: LabelColumn = "label",
-    question: Annotated[
-        str | None, typer.Option(metavar="TEXT", help="The question that a table's labels answer.")
+    levels: Annotated[
+        Names,
+        typer.Option(metavar="0,1:W", help="The generated families' levels to train on. 1:W gives one a weight."),
     ] = None,
-    benchmark: Benchmarks = None,
+    dedup_threshold: Threshold = None,
+    no_dedup: Annotated[
+        bool, typer.Option("--no-dedup", help="Keep duplicates. They still never stand in two partitions.")
+    ] = False,
+    benchmark: AddedBenchmarks = None,
+    only_benchmark: OnlyBenchmarks = None,
     no_guard: Annotated[bool, typer.Option("--no-guard", help="Do not check the rows against a benchmark.")] = False,
     data_dir: DataDir = None,
     folder: Annotated[Path, typer.Option("--out", metavar="DIR", help="Where to write.")] = defaults.BUILD,
     json: Json = False,
+    key_env: KeyEnv = None,
+    reader_key_env: ReaderKeyEnv = None,
+    *,
+    table: "Table",
+    limits: "Limits",
 ) -> None:
     """Build a mix: train, calibration, development and test, without duplicates or benchmark leaks."""
     import msgspec
 
-    from curation.build.build import build_mix
+    from curation.api.build import build_mix
     from curation.build.recipe import listed, make_recipe
-    from sources.own import Own
+    from sources.formats.table import Table
+    from sources.own import own_families
 
-    if not own and (text_column or question or label_column != "label"):
-        raise CurateError("--text-column, --label-column and --question describe a table. Name it with --own.")
+    if not own and table != Table():
+        raise CurateError("--text-column, --label-column and their like describe a table. Name it with --own.")
     if families and not listed(families):
         raise CurateError("--families names no family. Name some, or leave it out for the default preset.")
-    sources: dict[str, Own] = {}
-    for name, path in map(_name_and_path, own or ()):
-        if name in sources:
-            raise CurateError(f"Two of your own families are called {name!r}. Name them, as in --own NAME=PATH.")
-        sources[name] = Own(path=path, text=text_column or "text", label=label_column, question=question)
-    settings = {"preset": preset, "rows": rows, "total": total, "seed": seed}
-    wanted = make_recipe(families or (), file=recipe, without=without or (), own=sources, **settings)
+    if no_dedup and dedup_threshold is not None:
+        raise CurateError("Give --dedup-threshold or --no-dedup, not both.")
+    wanted = make_recipe(
+        families or (), file=recipe, without=without or (), own=own_families(own or (), table), preset=preset,
+        rows=rows, total=total, seed=seed, dedup=False if no_dedup else dedup_threshold, levels=levels,
+    )  # fmt: skip
     with progress() as report:
-        result = build_mix(wanted, folder, benchmark, not no_guard, data_dir, report)
+        result = build_mix(
+            wanted, folder, benchmark, not no_guard, data_dir, report,
+            only_benchmarks=only_benchmark, limits=limits, key_env=key_env, reader_key_env=reader_key_env,
+        )  # fmt: skip
     if json:
-        print_json({"folder": result.folder} | msgspec.to_builtins(result.manifest))
+        print_json({"folder": result.folder, "usage": result.usage} | msgspec.to_builtins(result.manifest))
     else:
         show(result)
     _warn(result)
 
 
 def show(result: "Build") -> None:
+    from curation.report import build_words as words
+    from curation.report.teacher_words import usage_sentence
+
     manifest = result.manifest
-    made = table("family", *PARTITIONS, "dropped")
+    made = terminal.table("family", *PARTITIONS, "dropped")
     for name, family in manifest.families.items():
         counts = [family.partitions[partition].records for partition in PARTITIONS]
         made.add_row(plain(name), *(f"{count:,}" for count in (*counts, family.dropped.total())))
@@ -83,13 +107,17 @@ def show(result: "Build") -> None:
     made.add_row("records", *(f"{file.records:,}" for file in manifest.files.values()), style="bold")
     made.add_row("questions", *(f"{file.questions:,}" for file in manifest.files.values()))
     out.print(made)
-    for line in filter(None, (manifest.why_dropped(), manifest.how_guarded())):
+    lines = [words.why_dropped(manifest), *words.changes(manifest), words.too_long(manifest)]
+    lines += words.by_models(manifest) if result.folder else []
+    for line in filter(None, (*lines, result.usage and usage_sentence(result.usage), words.how_guarded(manifest))):
         say(line)
-    say(f"Wrote {result.folder}", "bold green")
+    say(f"Wrote {result.folder}" if result.folder else "This was a dry run, and nothing was written.", "bold green")
 
 
 def _warn(result: "Build") -> None:
-    warnings = result.manifest.shortfalls()
+    from curation.report.build_words import shortfalls
+
+    warnings = [*result.notes, *shortfalls(result.manifest)]
     for name, family in result.manifest.families.items():
         if family.conflicts:
             warnings.append(f"{name}: texts with conflicting labels were left out. manifest.json lists them all.")
@@ -98,10 +126,3 @@ def _warn(result: "Build") -> None:
             warnings.append(f"  {text[:60]!r} is {where}")
     for warning in warnings:
         err.print(plain(warning), style="yellow", soft_wrap=True)
-
-
-def _name_and_path(spec: str) -> tuple[str, str]:
-    if not Path(spec).exists() and (named := re.fullmatch(r"([\w.-]+)=(.+)", spec)):
-        return named[1], named[2]
-    stem = spec.split("@")[0] if spec.startswith("hf://") else Path(spec).resolve().name
-    return re.sub(r"[^\w-]+", "_", Path(stem).name.partition(".")[0]).strip("_").lower() or "own", spec

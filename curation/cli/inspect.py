@@ -4,27 +4,31 @@ import typer
 from rich.text import Text
 
 from curation import defaults
-from curation.cli.options import Json, LabelColumn, TextColumns
-from curation.cli.terminal import out, plain, print_json, progress, say, table
+from curation.cli import terminal
+from curation.cli.options import Json
+from curation.cli.table_options import with_table_options
+from curation.cli.terminal import out, plain, print_json, progress, say
 
 if TYPE_CHECKING:
     from curation.audit.findings import Audit, MakeUp
+    from sources.formats.table import Table
 
 _COLOURS = {"serious": "bold red", "warning": "yellow", "note": "dim"}
+_LABELS_SHOWN = 30  # The commonest and the rarest.
 
 
+@with_table_options
 def command(
     path: Annotated[str, typer.Argument(help="A build, any records, or a labelled table.")] = str(defaults.BUILD),
-    text_column: TextColumns = None,
-    label_column: LabelColumn = "label",
     json: Json = False,
+    *,
+    table: "Table",
 ) -> None:
     """Audit a set: its make-up, repeats, overlap, conflicting labels and shortcuts, the worst finding first."""
     from curation.audit.audit import inspect
-    from sources.formats.table import Table
 
     with progress() as report:
-        audit = inspect(path, Table(text=text_column or "text", label=label_column), report)
+        audit = inspect(path, table, report)
     (print_json if json else _show)(audit)
 
 
@@ -36,9 +40,15 @@ def _show(audit: "Audit") -> None:
             say(f"          {example}", "dim")
     if not audit.findings:
         say(f"No fault found in {audit.records:,} records.", "bold green")
+    for family in audit.families:
+        if family.same_options and family.labels:
+            counts = [f"{label} {count:,}" for label, count in family.labels.items()]
+            if len(counts) > _LABELS_SHOWN:
+                counts[_LABELS_SHOWN // 2 : -_LABELS_SHOWN // 2] = [f"{len(counts) - _LABELS_SHOWN} more in --json"]
+            say(f"Labels of {family.family}: {'; '.join(counts)}.")
     say("")
     columns = "train", "held out", "noul/choice/score", "words", "top label", "first", "position", "length", "question"
-    made = table("family", *columns)
+    made = terminal.table("family", *columns)
     for family in audit.families:
         made.add_row(plain(family.family), *_cells(family))
     out.print(made)

@@ -4,13 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from importlib.metadata import version
 
-import msgspec
-
-from curation.build.card import markdown_table, markdown_text
-from curation.build.manifest import Manifest as BuildManifest
 from curation.deciders.choice import SelectedProbes
 from curation.deciders.export_costs import Outcome, Step
 from curation.report import study_words
+from curation.report.build_words import how_guarded
+from curation.report.markdown import markdown_table, markdown_text
 from curation.studies.results import Scores
 from trainer.export.manifest import Manifest, Member, Vocabulary
 
@@ -129,12 +127,17 @@ def _benchmarks(chosen: SelectedProbes) -> list[str]:
 
 def _families(chosen: SelectedProbes) -> list[list[str]]:
     about = {
-        name: family["about"]
+        name: family.about
         for source in chosen.study.sources(chosen.mix)
-        for name, family in (source.manifest or {}).get("families", {}).items()
+        if source.manifest
+        for name, family in source.manifest.families.items()
     }
     return [
-        [name, f"{count:,}", *(about.get(name, {}).get(key, "not recorded") for key in ("origin", "licence", "credit"))]
+        [
+            name,
+            f"{count:,}",
+            *(getattr(about.get(name), key, "not recorded") for key in ("origin", "licence", "credit")),
+        ]
         for name, count in chosen.mix.families.items()
     ]
 
@@ -146,7 +149,8 @@ def _leak_check(chosen: SelectedProbes) -> list[str]:
     if not result.guarded_against:
         sentences.append("The study checked no benchmark.")
     sentences += [
-        f"{source.name}, at build time: {msgspec.convert(source.manifest, BuildManifest).how_guarded()}"
+        f"{source.name}, at build time: {how_guarded(source.manifest)}"
+        + (" Its files were edited after that." if source.edited else "")
         for source in own.sources
         if source.manifest and source.path
     ]

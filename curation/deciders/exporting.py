@@ -7,6 +7,7 @@ from typing import get_args
 import msgspec
 
 from curation import defaults
+from curation.build.manifest import manifest_of
 from curation.deciders.card import model_card
 from curation.deciders.choice import SelectedProbes, choose
 from curation.deciders.export_costs import ExportBaseline, Step
@@ -97,7 +98,9 @@ def _training_rows(chosen: SelectedProbes) -> list[Record]:
             continue
         mix = open_mix(source.path) if Path(source.path).exists() else None
         train = mix.records("train") if mix else []
-        if not mix or mix.manifest != source.manifest or len(train) != source.records:
+        # A study of format version 1 kept no manifest of a build that had been edited.
+        changed = mix and source.manifest and (manifest_of(mix) != source.manifest or bool(mix.edited) != source.edited)
+        if not mix or changed or len(train) != source.records:
             raise CurateError(
                 f"Trimming keeps the tokens of the training rows, and {source.path} is gone or has changed. "
                 "Put it back, or export without --trim-vocab."

@@ -1,11 +1,11 @@
 """What a model was taught to ask of a user's table, so that it can answer new rows of that table."""
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
 
-from curation.build.recipe import Recipe
 from curation.deciders.choice import SelectedProbes
 from sources.errors import CurateError
 from sources.formats.table import as_state
@@ -22,16 +22,15 @@ class Form(msgspec.Struct):
 
 
 def forms_of(chosen: SelectedProbes) -> dict[str, Form]:
-    """By name, each of the user's own families whose records all ask the same."""
-    recipes = (Recipe.from_manifest(source.manifest) for source in chosen.study.sources(chosen.mix) if source.manifest)
+    """By name, each of the user's own families in which most records ask the same. A user may have edited the rest."""
+    recipes = (source.manifest.recipe for source in chosen.study.sources(chosen.mix) if source.manifest)
     own = {name: table for recipe in recipes for name, table in recipe.own.items() if name in chosen.mix.families}
     forms, scored = {}, chosen.study.records("development") if own else []
     for name, table in own.items():
         records = [record for record in scored if record.family == name]
-        if len({tuple(asked(record)) for record in records}) == 1:
-            blank = {
-                key: msgspec.structs.replace(q, label=None, target=None) for key, q in records[0].questions.items()
-            }
+        alike = Counter(tuple(asked(record)) for record in records)
+        if usual := next((record for record in records if 2 * alike[tuple(asked(record))] > len(records)), None):
+            blank = {key: msgspec.structs.replace(q, label=None, target=None) for key, q in usual.questions.items()}
             forms[name] = Form(table.text_columns, blank)
     return forms
 

@@ -5,8 +5,9 @@ from functools import partial
 from pathlib import Path
 
 from curation import defaults
+from curation.api.build import build_mix
 from curation.api.train_probe import train_probe
-from curation.build.build import Build, build_mix
+from curation.build.build import Build
 from curation.build.recipe import HeldOut, Recipe
 from curation.demo.messages import message
 from curation.leaks import LeakReport, leak_check

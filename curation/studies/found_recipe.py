@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from curation.build.recipe import Recipe
 from curation.studies.inputs import StudyMix, questions_by_family
 from sources.formats.kev import write_records
@@ -19,7 +21,7 @@ def write_recipe(mix: StudyMix, weights: dict[str, float], folder: Path, final: 
     """
     questions, records = questions_by_family(mix.train), Counter(record.family for record in mix.train)
     weights = {family: weight for family, weight in weights.items() if weight}
-    recipe = Recipe.from_manifest(mix.manifest) if mix.manifest else Recipe({})
+    recipe = mix.manifest.recipe if mix.manifest and not mix.edited else Recipe({})
     names, own = {family: family for family in weights}, dict(recipe.own)
     # A recipe cannot pick one family out of a file, so such a family gets files of its own.
     for number, family in enumerate(sorted(weights.keys() - recipe.families.keys() - own.keys()), 1):
@@ -32,6 +34,6 @@ def write_recipe(mix: StudyMix, weights: dict[str, float], folder: Path, final: 
 
     total = min([sum(questions.values()), *(questions[f] / weight for f, weight in weights.items() if names[f] in own)])
     counts = {names[f]: round(weight * total * records[f] / questions[f]) for f, weight in weights.items()}
-    found = Recipe(recipe.families, recipe.seed, own, recipe.held_out).with_counts(counts)
+    found = replace(recipe, own=own).with_counts(counts)
     (folder / RECIPE).write_text(found.to_toml(), "utf-8")
     return final / RECIPE

@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from curation.build.dedup import identity
+from curation.stages.conflicts import in_conflict
 from sources.family import stable_hash
 from sources.record import Record
-from sources.sameness import find_conflicts
+from sources.sameness import identity
 
 LONG_QUESTION = 1000  # Characters. A longer question uses up that much more of its family's allowance.
 _FEWEST_GROUPS = 10  # Taken however long they are, since fewer give no usable error bar.
@@ -24,7 +24,7 @@ def pool(partitions: Sequence[Sequence[Record]], size: int, dropped: Counter[str
             distinct[key] = min(distinct.get(key, record), record, key=lambda each: (each.family, each.group))
 
     keys = list(distinct)
-    for place in {place for conflict in find_conflicts(list(distinct.values())) for place in conflict.labels}:
+    for place in in_conflict(distinct.values()):
         del distinct[keys[place]]
         dropped["disagree on the label of a question"] += 1
 

@@ -4,25 +4,25 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
 
-from curation.build.build import build_mix
-from curation.build.dedup import identity
+from curation.build.build import Builder
+from curation.build.manifest import Manifest, manifest_of
 from curation.build.recipe import Recipe
 from sources.errors import CurateError
 from sources.family import PARTITIONS, Partition
 from sources.mix import open_mix
 from sources.record import Record
+from sources.sameness import identity
 
 
 @dataclass(frozen=True)
 class StudyMix:
     name: str
     path: str  # Empty for families that were drawn for the study.
-    manifest: dict[str, Any] | None
+    manifest: Manifest | None
     partitions: dict[Partition, list[Record]]
     notes: Sequence[str] = ()
+    edited: bool = False  # Whether its files changed after the manifest was written.
 
     @property
     def train(self) -> list[Record]:
@@ -32,7 +32,7 @@ class StudyMix:
 def load(path: Path | str) -> StudyMix:
     mix = open_mix(path)
     partitions = {partition: mix.records(partition) for partition in PARTITIONS}
-    return StudyMix(mix.name, str(path), mix.manifest, partitions, mix.notes)
+    return StudyMix(mix.name, str(path), manifest_of(mix), partitions, mix.notes, bool(mix.edited))
 
 
 def load_all(paths: Sequence[Path | str]) -> list[StudyMix]:
@@ -52,9 +52,11 @@ def load_all(paths: Sequence[Path | str]) -> list[StudyMix]:
 
 def draw(recipe: Recipe, data_dir: Path | None) -> StudyMix:
     """Families from the catalog, with the held-out rows that they have in any build. The study guards them itself."""
-    with TemporaryDirectory() as scratch:
-        built = build_mix(recipe, Path(scratch, "mix"), guard=False, data_dir=data_dir)
-        return replace(load(built.folder), name="+".join(recipe.families), path="")
+    builder = Builder(recipe, None, data_dir)
+    partitions: dict[Partition, list[Record]] = {partition: [] for partition in PARTITIONS}
+    for partition, groups in builder.groups():
+        partitions[partition] += (record for group in groups for record in group.records)
+    return StudyMix("+".join(recipe.families), "", builder.manifest(), partitions)
 
 
 def questions_by_family(records: Iterable[Record]) -> dict[str, int]:

@@ -1,14 +1,18 @@
 """Nothing is trained on and then scored on."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 
-from curation.build.dedup import Index, sketch
-from curation.leaks import Guard
+from curation.dedup.survey import Survey
+from curation.dedup.words import words_of
+from curation.leaks.guard import Guard
+from curation.stages.guard import Guarded
+from curation.stages.overlap import OVERLAP, Overlap
+from curation.stages.stage import Drop, Group, Ledger, Stage, run
 from sources.benchmarks import Benchmark
 from sources.record import Record
-from sources.sameness import asked, compared_text, folded
+from sources.sameness import asked, compared_text
 
 BENCHMARK = "benchmark"
 
@@ -21,18 +25,13 @@ class Screened:
 
 
 class Screen:
-    """Turns away records that leak a benchmark item, or that share a group or a state with a protected record.
-
-    States are compared by the rule that builds use, so guarded builds pass whole, and records that merely share a
-    template are not taken for copies.
-    """
+    """Turns away records that leak a benchmark item or are like a protected record, with the stages of a build."""
 
     def __init__(self, benchmarks: Sequence[Benchmark]) -> None:
-        self._guard = Guard(benchmarks) if benchmarks else None
-        self._index = Index()
+        self._guarded: list[Stage] = [Guarded(Guard(benchmarks))] if benchmarks else []
+        self._protected: list[Record] = []
         self._partitions: list[str] = []
-        self._groups: dict[tuple[str, str], str] = {}
-        self._items: dict[tuple[str, bytes], str] = {}
+        self._items: dict[tuple[bytes, bytes], str] = {}
 
     def protect_items(self, benchmark: str, records: Sequence[Record]) -> None:
         """The guard passes over items that are too short to prove a leak, but a copy of one must not be trained on."""
@@ -40,27 +39,27 @@ class Screen:
             self._items |= dict.fromkeys(_questions(record), str(record.meta.get("id", f"{benchmark}:{number}")))
 
     def protect(self, partition: str, records: Sequence[Record]) -> None:
-        # The index forgives likeness within a group, and here nothing is forgiven.
-        self._index.add(replace(each, group=f"\0{each.group}") for each in sketch(records))
+        self._protected += records
         self._partitions += [partition] * len(records)
-        self._groups |= {(record.family, record.group): partition for record in records}
 
     def sift(self, records: Sequence[Record]) -> Screened:
-        items = self._guard.check(records) if self._guard else [None] * len(records)
-        items = [item or self._copied(record) for record, item in zip(records, items, strict=True)]
-        kept, removed = [], Counter[str]()
-        for record, item, match in zip(records, items, map(self._index.match, sketch(records)), strict=True):
-            held_out = self._partitions[match.place] if match else self._groups.get((record.family, record.group))
-            if matched := BENCHMARK if item else held_out:
-                removed[matched] += 1
-            else:
-                kept.append(record)
-        return Screened(kept, removed, sorted(set(filter(None, items))))
+        survey = Survey([*((record, 0) for record in self._protected), *((record, 1) for record in records)])
+        stages = [*self._guarded, self._without_items, Overlap(survey, self._partitions.__getitem__)]
+        groups = (Group([record], [place]) for place, record in enumerate(records, len(self._protected)))
+        drops: list[Drop] = []
+        kept = [group.records[0] for group in run(groups, stages, Ledger(drops.append))]
+        removed = Counter(str(drop.matched) if drop.reason == OVERLAP else BENCHMARK for drop in drops)
+        return Screened(kept, removed, sorted({str(drop.matched) for drop in drops if drop.reason != OVERLAP}))
 
-    def _copied(self, record: Record) -> str | None:
-        return next(filter(None, map(self._items.get, _questions(record))), None) if self._items else None
+    def _without_items(self, groups: Iterable[Group]) -> Iterator[Group | Drop]:
+        asked_by_items = {question for _, question in self._items}
+        for group in groups:
+            record, item = group.records[0], None
+            if not asked_by_items.isdisjoint(asked(record)):
+                item = next(filter(None, map(self._items.get, _questions(record))), None)
+            yield from group.dropped(BENCHMARK, item) if item else [group]
 
 
-def _questions(record: Record) -> list[tuple[str, bytes]]:
-    state = folded(compared_text(record))
+def _questions(record: Record) -> list[tuple[bytes, bytes]]:
+    state = words_of([compared_text(record)]).bare().tobytes()
     return [(state, question) for question in asked(record)]

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from curation.build.manifest import Manifest
+
 FORMAT_VERSION = 1
 
 Interval = tuple[float, float]
@@ -68,10 +70,11 @@ class Source:
 
     name: str
     path: str  # Absolute. Empty for a family that was drawn for the study.
-    manifest: dict[str, Any] | None
+    manifest: Manifest | None
     records: int
     removed: dict[str, int]  # By what they matched: a benchmark, or a held-out partition.
     items: list[str]  # The benchmark items that leaked.
+    edited: bool = False  # Whether the build changed after its manifest was written.
 
 
 @dataclass(frozen=True)

@@ -145,5 +145,5 @@ def _check(mix: StudyMix, screens: Sequence[Screen]) -> tuple[StudyMix, Source]:
                 "Train on other records."
             )
     path = mix.path and str(Path(mix.path).resolve())
-    source = Source(mix.name, path, mix.manifest, len(mix.train), dict(removed), items)
+    source = Source(mix.name, path, mix.manifest, len(mix.train), dict(removed), items, mix.edited)
     return replace(mix, partitions=mix.partitions | {"train": kept}), source

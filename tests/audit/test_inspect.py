@@ -61,7 +61,7 @@ def test_a_planted_fault_is_found(tmp_path, kind):
 def test_overlap_between_partitions_comes_first(tmp_path, leaked):
     findings = _audit(tmp_path, [*FAULTS["duplicates"], record("some words", group_id="g")], [leaked]).findings
     assert [finding.kind for finding in findings] == ["overlap", "duplicates"]
-    assert findings[0].examples[0].startswith("test.jsonl record 1 matches train.jsonl")
+    assert findings[0].examples[0].endswith("matches test.jsonl:1")
 
 
 def test_minimal_pairs_are_no_fault(tmp_path):

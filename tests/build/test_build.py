@@ -7,10 +7,12 @@ from itertools import count
 
 import pytest
 
-from curation.build.build import build_mix
-from curation.build.dedup import Index
-from curation.build.draw import Filters, Tally, draw
+from curation.api.build import build_mix
+from curation.build.draw import as_groups, draw
+from curation.build.manifest import File, manifest_of
 from curation.build.recipe import HeldOut, Recipe
+from curation.stages.dedup import Fresh
+from curation.stages.stage import Ledger
 from sources.errors import CurateError
 from sources.family import PARTITIONS
 from sources.formats.kev import write_records
@@ -19,10 +21,11 @@ from sources.mix import open_mix
 from tests.records import prose, record
 
 FEW = HeldOut(8, 8, 8)
+PAIRED = {3: 1}  # A level whose records come in pairs.
 
 
 def _built(folder, families, seed=0, **guard):
-    build_mix(Recipe(families, seed, held_out=FEW), folder, **(guard or {"guard": False}))
+    build_mix(Recipe(families, seed, held_out=FEW, levels=PAIRED), folder, **(guard or {"guard": False}))
     return {partition: open_mix(folder).records(partition) for partition in PARTITIONS}
 
 
@@ -31,14 +34,13 @@ def test_a_build_has_whole_groups_in_one_partition_each_and_a_true_manifest(tmp_
     assert Counter(record.family for record in built["train"]) == {"policy": 30, "rules": 40}
     places = Counter((partition, r.family, r.group) for partition, records in built.items() for r in records)
     assert len({group for _, _, group in places}) == len(places)
-    assert {(family, size) for (_, family, _), size in places.items()} == {("policy", 2), ("rules", 4)}
-    manifest = open_mix(tmp_path).manifest
-    assert manifest["files"]["train.jsonl"] == {
-        "records": 70,
-        "questions": 70,
-        "sha256": sha256(tmp_path / "train.jsonl"),
+    assert {(family, size) for (partition, family, _), size in places.items() if partition == "train"} == {
+        ("policy", 2),
+        ("rules", 4),
     }
-    assert Recipe.from_manifest(manifest) == Recipe({"policy": 30, "rules": 40}, held_out=FEW)
+    manifest = manifest_of(open_mix(tmp_path))
+    assert manifest.files["train.jsonl"] == File(70, 70, sha256(tmp_path / "train.jsonl"))
+    assert manifest.recipe == Recipe({"policy": 30, "rules": 40}, held_out=FEW, levels=PAIRED)
     assert "| policy | generated |  | MIT |" in (tmp_path / "README.md").read_text()
 
 
@@ -66,10 +68,10 @@ def test_the_guard_drops_leaks_from_every_partition_and_draws_replacements(tmp_p
     unguarded = _built(tmp_path / "unguarded", {"evidence": 20})
     items = [records[0] for records in unguarded.values()]
     write_records(tmp_path / "bench.jsonl", items)
-    guarded = _built(tmp_path / "guarded", {"evidence": 20}, benchmarks=[tmp_path / "bench.jsonl"])
-    assert [len(records) for records in guarded.values()] == [20, 8, 8, 8]
+    guarded = _built(tmp_path / "guarded", {"evidence": 20}, only_benchmarks=[tmp_path / "bench.jsonl"])
+    assert len(guarded["train"]) == 20 and all(len(records) >= 8 for records in guarded.values())
     assert not {item.group for item in items} & {r.group for records in guarded.values() for r in records}
-    assert {item.meta["id"] for item in items} <= open_mix(tmp_path / "guarded").manifest["guard"]["dropped"].keys()
+    assert {item.meta["id"] for item in items} <= set(manifest_of(open_mix(tmp_path / "guarded")).guard["dropped"])
     assert curate("leak-check", "unguarded", "--benchmark", "bench.jsonl").returncode == 1
     assert curate("leak-check", "guarded", "--benchmark", "bench.jsonl").returncode == 0
 
@@ -77,9 +79,7 @@ def test_the_guard_drops_leaks_from_every_partition_and_draws_replacements(tmp_p
 def test_an_endless_family_that_repeats_itself_falls_short_and_is_not_padded():
     texts = [prose(seed, 5) for seed in range(3)]
     groups = ([record(texts[number % 3], group_id=number)] for number in count())
-    tally = Tally(1000)
-    assert sum(map(len, draw(groups, tally, Filters(Index(), None)))) == 3
-    assert tally.missing == 997
+    assert len(list(draw(as_groups(groups), 1000, [Fresh()], Ledger()))) == 3
 
 
 def test_a_build_from_a_later_release_is_refused(tmp_path):

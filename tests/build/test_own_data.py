@@ -4,7 +4,7 @@ import pytest
 from sources.family import PARTITIONS
 from sources.formats.kev import write_records
 from sources.mix import open_mix
-from tests.records import prose, record
+from tests.records import prose, read_lines, record
 
 TEAMS = ["billing", "expédition", "退款"]
 ROWS = [(prose(seed, 12), TEAMS[seed % 3]) for seed in range(40)]
@@ -134,3 +134,61 @@ def test_a_near_copy_of_a_row_in_the_users_test_file_is_not_trained_on(own, tmp_
     write_records(tmp_path / "set/test.jsonl", [record(prose(seed)) for seed in range(20)])
     _, built = own(None, name="set")
     assert (len(built["test"]), sum(map(len, built.values()))) == (20, 40)
+
+
+def _write(path, rows):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(_csv(rows))
+
+
+@pytest.mark.parametrize(
+    ("train", "test", "specs"),
+    [
+        ("train.csv", "test.csv", ["train.csv", "test.csv"]),
+        ("tickets.csv", "heldout.csv", ["heldout.csv", "tickets.csv"]),
+        ("tickets-train.csv", "ticketsTest.csv", ["tickets-train.csv", "ticketsTest.csv"]),
+        ("train/a.csv", "test/a.csv", ["train/a.csv", "test/a.csv"]),
+        ("s/train_split/a.csv", "s/test_split/a.csv", ["s"]),
+        ("s/train_split/a.csv", "s/test_split/a.csv", ["s/train_split", "s/test_split"]),
+        ("train.csv", "test.csv", ["t=train.csv", "t=test.csv"]),
+        ("train.csv", "test.csv", ["a=train.csv", "b=test.csv"]),
+    ],
+)
+def test_a_split_is_honoured_however_it_is_passed(own, tmp_path, train, test, specs):
+    _write(tmp_path / train, [*ROWS[:30], (f"Hello {ROWS[30][0]} {prose(99, 9)}", ROWS[30][1])])
+    _write(tmp_path / test, ROWS[30:])
+    _, built = own(None, *(part for spec in specs[1:] for part in ("--own", spec)), name=specs[0])
+    held_out = {text for text, _ in ROWS[30:]}
+    assert held_out <= {r.state for r in built["test"]}
+    assert {r.state for records in built.values() for r in records} == {text for text, _ in ROWS}
+    assert sum(map(len, built.values())) == 40
+
+
+def test_a_test_file_beside_other_families_is_not_trained_on(own):
+    _, built = own(_csv(ROWS), "--families", "policy:2", name="test.csv")
+    assert [sum(r.family == "test" for r in records) for records in built.values()] == [0, 0, 0, 40]
+
+
+def test_a_ticket_and_its_resent_copy_share_a_partition(own):
+    _, built = own(
+        _csv([*ROWS, *((f"Dear {prose(-at, 3)}: {text} bye", label) for at, (text, label) in enumerate(ROWS))])
+    )
+    assert sum(map(len, built.values())) == 80
+    assert all(sum(text in r.state for r in records) in (0, 2) for text, _ in ROWS for records in built.values())
+
+
+@pytest.mark.parametrize(("flags", "kept"), [([], 40), (["--dedup-threshold", "1"], 41), (["--no-dedup"], 42)])
+def test_dedup_can_be_loosened_or_turned_off_and_lists_what_went(own, tmp_path, flags, kept):
+    _, built = own(_csv([*ROWS, ROWS[0], (ROWS[1][0] + " please", ROWS[1][1])]), *flags)
+    assert sum(map(len, built.values())) == kept
+    assert all(sum(any(text in r.state for r in each) for each in built.values()) == 1 for text, _ in ROWS[:2])
+    listed = tmp_path / "curated/build/removed.curate.jsonl"
+    pairs = {frozenset([row["row"], row["matched"]]) for row in (read_lines(listed) if listed.exists() else [])}
+    assert pairs == set([frozenset(["tickets/41", "tickets/1"]), frozenset(["tickets/42", "tickets/2"])][: 42 - kept])
+
+
+def test_a_repeat_or_a_leak_takes_no_other_row_of_its_group(curate, tmp_path):
+    write_records(tmp_path / "rows.jsonl", [record(prose(seed % 59), group_id=seed // 4) for seed in range(60)])
+    write_records(tmp_path / "bench.jsonl", [record(prose(7))])
+    built = curate("build", "--own", "rows.jsonl", "--only-benchmark", "bench.jsonl", "--json").json
+    assert sum(file["records"] for file in built["files"].values()) == 58

@@ -114,7 +114,7 @@ def test_the_card_gives_the_mix_and_the_leak_check_as_text_and_no_path(plain, ho
 
 
 def test_the_card_of_a_build_gives_licences_and_benchmark_scores(home, curate, tmp_path):
-    from curation.build.build import build_mix
+    from curation.api.build import build_mix
     from curation.build.recipe import HeldOut, Recipe
     from sources.formats.kev import write_records
 

@@ -72,11 +72,11 @@ def test_a_flat_parquet_may_be_shuffled_filtered_or_repeated(tmp_path):
 def test_an_edited_build_is_read_as_it_is_and_its_manifest_is_not_believed(build, tmp_path):
     build(TABLE)
     folder = tmp_path / "built"
-    assert open_mix(folder).manifest and not open_mix(folder).notes
+    assert open_mix(folder).built and not open_mix(folder).notes
     for name in ("train.jsonl", "more.jsonl"):
         write_records(folder / name, [record(name)])
     mix = open_mix(folder)
-    assert mix.manifest is None and mix.records("train") == [record("train.jsonl")]
+    assert mix.edited and mix.records("train") == [record("train.jsonl")]
     assert "train.jsonl changed" in mix.notes[0] and "more.jsonl is no partition" in mix.notes[1]
 
 
@@ -128,7 +128,7 @@ def test_markup_and_controls_stay_text_in_cards_and_pages(build, curate, tmp_pat
 
 
 def test_what_a_library_prints_stays_out_of_the_json(build, monkeypatch):
-    monkeypatch.setattr("curation.build.build.card", lambda manifest: print("A worker died") or "")
+    monkeypatch.setattr("curation.api.build.card", lambda manifest: print("A worker died") or "")
     done = build(TABLE, "--json")
     assert done.json["folder"] == "built" and "A worker died" in done.stderr
 

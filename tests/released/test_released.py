@@ -6,13 +6,14 @@ from pathlib import Path
 import pytest
 
 import curation
+from curation.build.manifest import manifest_of
 
 V1 = Path(__file__).with_name("v1")
 
 
 def test_a_version_1_build_opens():
     mix = curation.open_mix(V1 / "build")
-    assert curation.Recipe.from_manifest(mix.manifest).families == {"policy": 2}
+    assert manifest_of(mix).recipe.families == {"policy": 2}
     assert [record.family for record in mix.records("train")] == ["policy"] * 2
 
 

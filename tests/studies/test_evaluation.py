@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from curation.api.build import build_mix
 from curation.api.train_probe import train_probe
-from curation.build.build import build_mix
 from curation.build.recipe import HeldOut, Recipe
 from curation.studies.finished import open_study
 from curation.studies.held_out import pool

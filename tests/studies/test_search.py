@@ -5,8 +5,8 @@ import polars as pl
 import pytest
 
 from curation import defaults
+from curation.api.build import build_mix
 from curation.api.search import search
-from curation.build.build import build_mix
 from curation.build.recipe import HeldOut, Recipe, make_recipe
 from curation.studies import regression
 from curation.studies.found_recipe import write_recipe

@@ -1,0 +1,1 @@
+"""Which rows repeat, or hold, one another."""
