@@ -28,7 +28,7 @@ def train_plainly(trainer: Trainer, job: Job, *, bfloat16: bool, by_length: bool
     setup, device, start = trainer.setup, trainer.torso.device, trainer.untrained(job.seed)
     folder = checkpoint.locate(setup.model, setup.weights)
     stock = checkpoint.load_model(folder, setup.layer, torch.bfloat16 if bfloat16 else torch.float32).to(device)
-    model = get_peft_model(stock, adapter.lora_config(stock)).eval()
+    model = get_peft_model(stock, adapter.lora_config(stock, setup.rank)).eval()
     set_peft_model_state_dict(model, {name: weight for name, weight in start.weights.items() if "lora" in name})
     head = new_head(setup.head, trainer.torso.width, 0).to(device)
     head.load_state_dict({name: start.weights[f"head.{name}"] for name in head.state_dict()})

@@ -50,6 +50,8 @@ class Cache:
 
 class FrozenTorso:
     def __init__(self, setup: Setup, layers: Sequence[int], progress: Progress = silent) -> None:
+        if setup.coded:
+            raise CurateError("The token head learns through its adapter, and depth trains none. Use --head span.")
         progress(f"Loading {setup.model}", 0, None)
         self._setup, self._layers, self._progress = setup, layers, progress
         folder = checkpoint.locate(setup.model, setup.weights)

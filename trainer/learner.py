@@ -4,14 +4,16 @@ import time
 from collections.abc import Generator, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import nullcontext
-from math import cos, pi
+from math import cos, log, pi
 from random import Random
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from sources.errors import CurateError
 from sources.progress import Progress
+from trainer import stability
 from trainer.fast import graphs, memory
 from trainer.model import adapter
 from trainer.model.batch import Batch, collate, halves, rows
@@ -32,10 +34,11 @@ class Learner:
     def __init__(self, base: Torso, setup: Setup, progress: Progress, room: int | None = None) -> None:
         """`room` is how many tokens' activations may be held at once; by default, what free memory allows."""
         self.torso, self._setup = base.twin(), setup
-        self._adapter = adapter.adapt(self.torso)
-        self.head = new_head(setup.head, base.width, seed=0).to(base.device)
+        self._adapter = adapter.adapt(self.torso, setup.rank)
+        self.head = new_head(setup.head, base.width, 0, base.code_rows).to(base.device)
         self.weights = self._adapter | {f"head.{name}": weight for name, weight in self.head.named_parameters()}
         self._flat = [_flatten(self._adapter.values()), _flatten(self.head.parameters())]
+        self._floor = torch.zeros((), device=base.device)  # A tensor, since graphs hold its address.
         with graphs.tuning(progress) if base.path.name == "graphed" else nullcontext():
             self.room = room or memory.tokens_that_fit(self.torso)
         self.stream = graphs.Stream(base.device)
@@ -45,8 +48,9 @@ class Learner:
 
     def fresh_weights(self, seed: int) -> dict[str, Tensor]:
         seed = Random(f"weights {seed}").getrandbits(62)
-        head = new_head(self._setup.head, self.torso.width, seed + 1).state_dict(prefix="head.")
-        return adapter.fresh_weights(self._adapter, seed) | head
+        head = new_head(self._setup.head, self.torso.width, seed + 1)
+        ours = {name: weight.detach() for name, weight in head.named_parameters("head")}
+        return adapter.fresh_weights(self._adapter, seed) | ours
 
     def snapshot(self) -> dict[str, Tensor]:
         return {name: weight.detach().to("cpu", copy=True) for name, weight in self.weights.items()}
@@ -62,32 +66,41 @@ class Learner:
         """Train the weights as they stand, yielding after each step how many questions it held."""
         started, random = time.perf_counter(), Random(f"show {job.seed}")
         total = count_steps(len(drawn))
-        rates = self._setup.learning_rate, self.head.learning_rate or self._setup.learning_rate
+        peak = self._setup.rate_for(len(drawn))
+        rates = peak, self.head.learning_rate or peak
         groups = [{"params": [flat]} for flat in self._flat]
         optimiser = torch.optim.AdamW(groups, weight_decay=WEIGHT_DECAY, fused=True)
-        losses = torch.zeros(total, device=self.torso.device)
-        sizes, tokens = [], 0
+        losses, spreads = sums = torch.zeros(2, total, device=self.torso.device)
+        sizes, guesses, tokens = np.zeros(total), np.zeros(total), 0
+        self._floor.zero_()
         for number, prompts in enumerate(steps(drawn, prompter, random)):
             for group, rate in zip(optimiser.param_groups, rates, strict=True):
                 group["lr"] = rate * one_cycle(number, total)
             optimiser.zero_grad(set_to_none=False)
-            losses[number] = self.backpropagate(prompts, helper)
+            sums[:, number] = self.backpropagate(prompts, helper)
             nn.utils.clip_grad_norm_(self._flat, CLIP)
             optimiser.step()
-            sizes.append(len(prompts))
+            sizes[number], guesses[number] = len(prompts), sum(log(len(prompt.target)) for prompt in prompts)
+            if number + 1 == stability.FIRST_STEPS:
+                self._floor.copy_(spreads.sum() * (stability.FLOOR / sizes.sum()))
             tokens += sum(prompt.length for prompt in prompts)
             # Looking makes a GPU wait, so not at every step.
             if (number + 1) % _STEPS_BETWEEN_CHECKS == 0 or number + 1 == total:
                 self._check(job, losses)
             yield len(prompts)
-        points = min(_CURVE_POINTS, total)
-        parts = zip(losses.cpu().tensor_split(points), torch.tensor(sizes).tensor_split(points), strict=True)
-        curve = [float(loss.sum() / questions.sum()) for loss, questions in parts]
-        cut = len({id(item) for item in drawn if item.cut})
-        return Training(len(drawn), tokens, time.perf_counter() - started, cut, curve)
+        loss, spread = sums.cpu().numpy()
+        parts = np.array_split(np.arange(total), min(_CURVE_POINTS, total))
+        return Training(
+            questions=len(drawn),
+            tokens=tokens,
+            seconds=time.perf_counter() - started,
+            cut=len({id(item) for item in drawn if item.cut}),
+            loss=[float(loss[part].sum() / sizes[part].sum()) for part in parts],
+            failure=stability.failure_of(loss / sizes, guesses / sizes, spread / sizes),
+        )
 
     def backpropagate(self, prompts: Sequence[Prompt], helper: Executor | None = None) -> Tensor:
-        """Add one step's gradients to those held, in as many rows as memory asks for. Returns the summed loss."""
+        """Add one step's gradients to those held, in as many rows as memory asks for. Returns the rows' sums."""
         if self.torso.threadable and len(prompts) > 1 and sum(prompt.length for prompt in prompts) <= self.room:
             # Two cores do a half each far better than they share every product, above all on a busy machine.
             # A step is halved with or without a helper, so that the probe is the same to the last bit.
@@ -96,7 +109,7 @@ class Learner:
                 return self._learn(first) + self._learn(second)
             helped = helper.submit(self._learn, second)
             return self._learn(first) + helped.result()
-        return torch.stack([self._learn(row) for row in rows(prompts, min(self.room, LONGEST_ROW))]).sum()
+        return torch.stack([self._learn(row) for row in rows(prompts, min(self.room, LONGEST_ROW))]).sum(0)
 
     def _learn(self, row: Sequence[Prompt]) -> Tensor:
         graphed = self.torso.path.name == "graphed"
@@ -107,10 +120,12 @@ class Learner:
         return self._replayer(batch) if graphed else self.learn_row(batch.to(self.torso.device))
 
     def learn_row(self, batch: Batch) -> Tensor:
+        """Add a row's gradients to those held. Returns its questions' summed loss and summed spread."""
         with torch.enable_grad():
-            loss = loss_of(self.head(read_out(self.torso.hidden(batch), batch)), batch.target)
-            (loss / QUESTIONS_A_STEP).backward()
-        return loss.detach()
+            readout = read_out(self.torso.hidden(batch), batch, self.head.normalised)
+            loss, spread = loss_of(self.head(readout), batch.target), stability.spread_of(readout)
+            ((loss + stability.penalty(spread, self._floor)) / QUESTIONS_A_STEP).backward()
+        return torch.stack([loss, spread.sum()]).detach()
 
     def _check(self, job: Job, losses: Tensor) -> None:
         if not (losses.isfinite().all() and all(flat.isfinite().all() for flat in self._flat)):

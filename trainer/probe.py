@@ -12,23 +12,21 @@ from torch import Tensor
 
 from sources.errors import CurateError
 from sources.io.output import sha256
+from sources.io.versions import read_stored, write_stored
 from sources.record import Record
 from trainer.calibration import UNCALIBRATED, fit_temperatures
 from trainer.results import Predictions, Training
 from trainer.scorer import Scorer
 from trainer.settings import HEADS, PRECISIONS, Setup
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # Version 1 had no rank and no token head, and reads as it is.
 CARD, WEIGHTS = "probe.json", "probe.safetensors"
 
 
-class _Versioned(msgspec.Struct):
-    format_version: int
-
-
-class Card(_Versioned):
+class Card(msgspec.Struct):
     """What probe.json holds."""
 
+    format_version: int
     setup: Setup
     training: Training
     temperatures: dict[str, Annotated[float, msgspec.Meta(gt=0)]]
@@ -57,19 +55,13 @@ class Probe:
         folder.mkdir(parents=True, exist_ok=True)
         save_file(self.weights, folder / WEIGHTS)
         card = Card(FORMAT_VERSION, self.setup, self.training, self.temperatures, sha256(folder / WEIGHTS))
-        (folder / CARD).write_bytes(msgspec.json.format(msgspec.json.encode(card)))
+        write_stored(folder / CARD, card)
 
 
 def read_card(folder: Path) -> Card:
-    try:
-        text = (folder / CARD).read_bytes()
-        if msgspec.json.decode(text, type=_Versioned).format_version > FORMAT_VERSION:
-            raise CurateError(f"{folder} holds a probe from a newer curate. Upgrade curate to read it.")
-        card = msgspec.json.decode(text, type=Card)
-    except (FileNotFoundError, NotADirectoryError):
-        raise CurateError(f"{folder} is not a probe: it has no {CARD}.") from None
-    except msgspec.DecodeError as error:
-        raise CurateError(f"{folder / CARD} is damaged ({error}). Train the probe again.") from None
+    if not (folder / CARD).is_file():
+        raise CurateError(f"{folder} is not a probe: it has no {CARD}.")
+    card = read_stored(folder / CARD, Card, FORMAT_VERSION, "Train the probe again.")
     known = card.setup.head in HEADS and card.setup.precision in PRECISIONS
     if not known or set(card.temperatures) != set(UNCALIBRATED):
         raise CurateError(f"{folder / CARD} is damaged (its head, precision or temperatures). Train the probe again.")

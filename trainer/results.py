@@ -26,6 +26,7 @@ class Training(msgspec.Struct, frozen=True):
     seconds: float = 0.0
     cut: int = 0
     loss: list[float] = []  # The mean over each twentieth of the run.
+    failure: str | None = None  # Why the run is no evidence about its data, as a clause for users.
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from sources.record import Record
 from trainer import calibration, hardware
 from trainer.fast import graphs
 from trainer.model.batch import Batch, collate, rows
-from trainer.model.heads import PointerHead, SpanHead, read_out
+from trainer.model.heads import Head, read_out
 from trainer.model.prompts import Item, Prompt, Prompter
 from trainer.model.torso import Torso
 from trainer.results import Predictions
@@ -22,9 +22,7 @@ ROW_TOKENS = {"cpu": 1024, "cuda": 4096}
 
 
 class Scorer:
-    def __init__(
-        self, torso: Torso, head: PointerHead | SpanHead, prompter: Prompter, progress: Progress = silent
-    ) -> None:
+    def __init__(self, torso: Torso, head: Head, prompter: Prompter, progress: Progress = silent) -> None:
         self.torso, self.head, self.prompter, self.progress = torso, head, prompter, progress
         self._stream = graphs.Stream(torso.device)
         self._replayer = graphs.Replayer(self._forward, torso.device, progress)
@@ -74,7 +72,7 @@ class Scorer:
 
     @torch.no_grad()
     def _forward(self, batch: Batch) -> Tensor:
-        return self.head(read_out(self.torso.hidden(batch), batch))
+        return self.head(read_out(self.torso.hidden(batch), batch, self.head.normalised))
 
 
 def orders(prompter: Prompter, item: Item) -> list[tuple[int, Prompt]]:

@@ -35,7 +35,7 @@ def gradients(trainer, room=None, repeats=1):
     hardware.wait_for(trainer.torso.device)
     with learner.stream.entered():
         for _ in range(repeats):
-            loss = learner.backpropagate(prompts)
+            loss, _ = learner.backpropagate(prompts)
         return {"loss": loss.cpu()} | {name: weight.grad.cpu() / repeats for name, weight in learner.weights.items()}
 
 

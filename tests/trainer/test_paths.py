@@ -153,7 +153,7 @@ def test_scoring_merges_exactly_the_adapter_that_peft_would_apply(trainer_of, ar
 
     trainer = trainer_of(architecture, "padded")
     probe, model = stirred(trainer), trainer.torso.twin().model
-    stock = get_peft_model(model, adapter.lora_config(model)).eval()
+    stock = get_peft_model(model, adapter.lora_config(model, trainer.setup.rank)).eval()
     set_peft_model_state_dict(stock, {name: w for name, w in probe.weights.items() if "lora" in name})
     tokens = torch.arange(5, 25)[None]
     merged = probe.scorer(probe).torso.model(input_ids=tokens).last_hidden_state

@@ -132,7 +132,7 @@ def test_a_saved_probe_answers_the_same_after_other_training(probe, trainer_of, 
     [
         ("probe.json", None, "not a probe"),
         ("probe.json", b"{", "damaged"),
-        ("probe.json", b'{"format_version": 2}', "newer curate"),
+        ("probe.json", b'{"format_version": 99}', "newer curate"),
         ("probe.safetensors", b"cut short", "missing or damaged"),
     ],
 )
@@ -183,7 +183,7 @@ def test_the_key_follows_the_weights_and_settings_but_not_the_folder(model_of, t
     [
         ({"layer": 0}, "from 1 to 3"),
         ({"layer": 4}, "from 1 to 3"),
-        ({"head": "tail"}, "span or pointer"),
+        ({"head": "tail"}, "span, pointer or token"),
         ({"device": "gpu"}, "cpu, cuda"),
         ({"device": "cuda:99"}, "no device cuda:99"),
         ({"max_tokens": 513}, "to 512"),

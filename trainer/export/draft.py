@@ -39,13 +39,13 @@ class Draft:
             scorer.torso.model.config.to_json_file(place / CONFIG)
             _write(place / WEIGHTS, scorer.torso.model.state_dict())
             _write(place / HEAD, scorer.head.state_dict())
-        self._head_parameters = sum(weight.numel() for weight in scorer.head.parameters())
+        self._head_parameters = sum(weight.numel() for weight in scorer.head.state_dict().values())
 
     def trim(self, records: Sequence[Record], size: int | None = None) -> Vocabulary:
         """Shrink the tokenizer and the embedding table. These records keep exactly the tokens that they had."""
         prompts = (self._prompter.prompt(item, item.options, ()) for item in self._prompter.items(records))
         seen = {token for prompt in prompts for passage in prompt.passages for token in passage.tokens}
-        trimmed = vocabulary.trim(self._tokenizer, seen, size)
+        trimmed = vocabulary.trim(self._tokenizer, seen.union(self._prompter.codes), size)
         self._write_tokenizer(trimmed.tokenizer)
         for place in self._places:
             config, state = read_config(place), load_file(place / WEIGHTS)

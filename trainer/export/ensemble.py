@@ -82,7 +82,8 @@ class Exported:
         return ensemble(found)
 
     def _prompter(self, torso: Torso) -> Prompter:
-        return Prompter(self._tokenizer, self._setup.max_tokens, checkpoint.is_decoder(torso.model.config))
+        decoder = checkpoint.is_decoder(torso.model.config)
+        return Prompter(self._tokenizer, self._setup.max_tokens, decoder, self._setup.coded)
 
     def _load(self, place: Path) -> Scorer:
         dtype, kind = getattr(torch, self._setup.precision), self._manifest.quantization

@@ -14,12 +14,14 @@ import msgspec
 
 from sources.errors import CurateError
 from sources.io.output import sha256
+from sources.io.versions import read_stored, write_stored
 from trainer.settings import HEADS, PRECISIONS, Setup
 
 FORMAT = "curate-decider"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # Version 1 had no token head and no averaged seeds, and reads as it is.
 MANIFEST, CONFIG, HEAD = "decider.json", "config.json", "head.safetensors"
 WEIGHTS, QUANTIZED = "model.safetensors", "quantized.safetensors"
+_REMEDY = "Copy the export again, or run `curate export` again."
 
 Quantization = Literal["int8", "int4"]
 Temperatures = dict[Literal["noul", "choice", "score"], Annotated[float, msgspec.Meta(gt=0)]]
@@ -47,12 +49,9 @@ class Member(msgspec.Struct, frozen=True):
         return f"seed-{self.seed}"
 
 
-class _Versioned(msgspec.Struct, kw_only=True):
+class Manifest(msgspec.Struct, kw_only=True):
     format: str
     format_version: int
-
-
-class Manifest(_Versioned, kw_only=True):
     setup: Setup
     members: Annotated[list[Member], msgspec.Meta(min_length=1)]
     vocabulary: Vocabulary | None = None
@@ -68,25 +67,15 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
     """Seal the files that are in the folder now. It is no export until this is written."""
     files = {file.relative_to(folder).as_posix(): sha256(file) for file in sorted(folder.rglob("*")) if file.is_file()}
     sealed = msgspec.structs.replace(manifest, files=files)
-    (folder / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(sealed)) + b"\n")
+    write_stored(folder / MANIFEST, sealed)
 
 
 def read_manifest(folder: Path) -> Manifest:
     """The manifest of an export whose every file is as it was written."""
     file = folder / MANIFEST
-    try:
-        text = file.read_bytes()
-        header = msgspec.json.decode(text, type=_Versioned)
-        if header.format != FORMAT:
-            raise CurateError(f"{file} was not written by curate. Name a folder that `curate export` wrote.")
-        if header.format_version > FORMAT_VERSION:
-            raise CurateError(
-                f"{file} has format version {header.format_version}, and this curate reads {FORMAT_VERSION}. "
-                "Upgrade curate."
-            )
-        manifest = msgspec.json.decode(text, type=Manifest)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as fault:
-        raise damaged(file, str(fault)) from None
+    manifest = read_stored(file, Manifest, FORMAT_VERSION, _REMEDY)
+    if manifest.format != FORMAT:
+        raise CurateError(f"{file} was not written by curate. Name a folder that `curate export` wrote.")
     if manifest.setup.head not in HEADS or manifest.setup.precision not in PRECISIONS:
         raise damaged(file, "it names an unknown head or precision")
 
@@ -100,4 +89,4 @@ def read_manifest(folder: Path) -> Manifest:
 
 
 def damaged(path: Path, fault: str) -> CurateError:
-    return CurateError(f"{path} is damaged: {fault}. Copy the export again, or run `curate export` again.")
+    return CurateError(f"{path} is damaged: {fault}. {_REMEDY}")

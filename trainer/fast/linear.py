@@ -5,7 +5,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from trainer.model.adapter import ALPHA, NAME, RANK
+from trainer.model.adapter import NAME, SCALE
 
 
 def compiled(layer: Any, inputs: Tensor) -> Tensor:
@@ -13,7 +13,7 @@ def compiled(layer: Any, inputs: Tensor) -> Tensor:
     down, up = layer.lora_A[NAME].weight.to(inputs.dtype), layer.lora_B[NAME].weight.to(inputs.dtype)
     flat = inputs.flatten(0, -2)
     base = layer.base_layer
-    outputs = torch.addmm(nn.functional.linear(flat, base.weight, base.bias), flat @ down.T * (ALPHA / RANK), up.T)
+    outputs = torch.addmm(nn.functional.linear(flat, base.weight, base.bias), flat @ down.T * SCALE, up.T)
     return outputs.unflatten(0, inputs.shape[:-1])
 
 
@@ -29,7 +29,7 @@ class _AdaptedLinear(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, inputs: Tensor, weight: Tensor, bias: Tensor | None, down: Tensor, up: Tensor) -> Tensor:
         flat = inputs.flatten(0, -2)
-        down, up = down.to(flat.dtype), (up * (ALPHA / RANK)).to(flat.dtype)
+        down, up = down.to(flat.dtype), (up * SCALE).to(flat.dtype)
         low = flat @ down.T
         ctx.save_for_backward(flat, weight, down, up, low)
         outputs = nn.functional.linear(flat, weight, bias).addmm_(low, up.T)
@@ -43,4 +43,4 @@ class _AdaptedLinear(torch.autograd.Function):
         inputs = None
         if ctx.needs_input_grad[0]:
             inputs = (outputs @ weight).addmm_(through, down).unflatten(0, gradient.shape[:-1])
-        return inputs, None, None, through.T @ flat, (low.T @ outputs).T * (ALPHA / RANK)
+        return inputs, None, None, through.T @ flat, (low.T @ outputs).T * SCALE

@@ -8,21 +8,21 @@ from transformers.pytorch_utils import Conv1D
 
 from trainer.model.torso import Torso
 
-RANK, ALPHA = 16, 32
+SCALE = 2  # Alpha over the rank.
 NAME = "default"
 
 
-def lora_config(model: nn.Module) -> LoraConfig:
+def lora_config(model: nn.Module, rank: int) -> LoraConfig:
     """Every attention, MLP and DeltaNet projection."""
     targets = {name: module for name, module in model.named_modules() if isinstance(module, nn.Linear | Conv1D)}
     transposed = any(isinstance(module, Conv1D) for module in targets.values())
-    return LoraConfig(r=RANK, lora_alpha=ALPHA, target_modules=list(targets), fan_in_fan_out=transposed)
+    return LoraConfig(r=rank, lora_alpha=SCALE * rank, target_modules=list(targets), fan_in_fan_out=transposed)
 
 
-def adapt(torso: Torso) -> dict[str, nn.Parameter]:
+def adapt(torso: Torso, rank: int) -> dict[str, nn.Parameter]:
     """Add an adapter, kept in float32, to the torso. Returns its weights under peft's names."""
     with torch.random.fork_rng(devices=[]):
-        inject_adapter_in_model(lora_config(torso.model), torso.model, NAME)
+        inject_adapter_in_model(lora_config(torso.model, rank), torso.model, NAME)
     torso.model.eval()
     for layer in torso.model.modules():
         if isinstance(layer, LoraLayer):

@@ -3,13 +3,14 @@
 import copy
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
 import torch
 from huggingface_hub import HfApi, hf_hub_download, snapshot_download, try_to_load_from_cache
+from safetensors import safe_open
 from transformers import MODEL_MAPPING, AutoConfig, AutoTokenizer, PreTrainedConfig, PreTrainedModel
 from transformers import PreTrainedTokenizerBase as Tokenizer
 from transformers.models.auto.modeling_auto import MODEL_FOR_CAUSAL_LM_MAPPING_NAMES, MODEL_FOR_MASKED_LM_MAPPING_NAMES
@@ -21,6 +22,7 @@ from sources.io.output import sha256
 
 LOCAL = "sha256:"
 _FILES = ["*.json", "*.safetensors", "*.txt", "*.model"]
+_OUTPUT_LAYERS = ("lm_head.weight", "embed_out.weight")
 
 
 def identify(model: str) -> tuple[str, str]:
@@ -120,6 +122,19 @@ def load_model(
     if getattr(model, "pooler", None) is not None:
         model.pooler = None
     return model.eval().requires_grad_(False)
+
+
+def output_rows(folder: Path, model: PreTrainedModel, tokens: Sequence[int]) -> torch.Tensor:
+    """These tokens' rows of the language model's output layer. The rest of it stays on disk."""
+    with _reading(str(folder)):
+        for file in sorted(folder.glob("*.safetensors")):
+            with safe_open(file, "pt") as stored:
+                for name in filter(lambda name: name.endswith(_OUTPUT_LAYERS), stored.keys()):
+                    return torch.cat([stored.get_slice(name)[token : token + 1] for token in tokens])
+        whole = AutoConfig.from_pretrained(folder, trust_remote_code=False)
+    if not any(getattr(config, "tie_word_embeddings", False) for config in (whole, model.config)):
+        raise CurateError(f"{folder} has no output layer, which the token head reads. Use --head span.")
+    return model.get_input_embeddings()(torch.tensor(tokens, device=model.device))
 
 
 @contextmanager

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import layer_norm, normalize
 
+from sources.record import MAX_OPTIONS
 from trainer.model.batch import Batch
 
 _SHARPNESS = 20.0  # Logits for each unit of cosine, as sentence encoders are trained.
@@ -20,18 +21,26 @@ class Readout(NamedTuple):
     options: Tensor  # [questions, options]
 
 
-def read_out(hidden: Tensor, batch: Batch) -> Readout:
-    """The mean of each span's tokens, normalised first so that no one token drowns the rest."""
-    hidden = layer_norm(hidden.float(), hidden.shape[-1:])
+def read_out(hidden: Tensor, batch: Batch, normalised: bool = True) -> Readout:
+    """The mean of each span's tokens, by default normalised first so that no one token drowns the rest."""
+    hidden = layer_norm(hidden.float(), hidden.shape[-1:]) if normalised else hidden.float()
     sums = hidden.new_zeros(len(batch.span_sizes), hidden.shape[-1]).index_add(0, batch.spans, hidden)
     return Readout(sums / batch.span_sizes[:, None], batch.context, batch.options)
 
 
-class PointerHead(nn.Module):
+class Head(nn.Module):
+    """Takes a `Readout`, and gives logits as [questions, options]."""
+
+    last_token = False  # Whether a span is read at its end alone.
+    normalised = True
+    learning_rate: float | None = None  # None is the adapter's.
+
+
+class PointerHead(Head):
     """The reference's head: the decide marker points at an option's last token."""
 
     last_token = True
-    learning_rate: float | None = 1e-3
+    learning_rate = 1e-3
 
     def __init__(self, width: int, size: int = 256) -> None:
         super().__init__()
@@ -44,15 +53,12 @@ class PointerHead(nn.Module):
         return _own_options(queries @ self.key(vectors).T / queries.shape[1] ** 0.5, readout)
 
 
-class SpanHead(nn.Module):
+class SpanHead(Head):
     """The cosine of the state and each option, through projections that start as the identity.
 
     So it starts from what the torso knows. It learns to add the instructions, the decide marker and how the state
     and the instructions agree, which is what a yes or no turns on.
     """
-
-    last_token = False
-    learning_rate: float | None = None  # The adapter's, since it too corrects something that works already.
 
     def __init__(self, width: int, rank: int = 256) -> None:
         super().__init__()
@@ -68,13 +74,35 @@ class SpanHead(nn.Module):
         return _own_options(_SHARPNESS * cosines + self.merit(vectors).T, readout)
 
 
-HEADS: dict[str, type[PointerHead | SpanHead]] = {"span": SpanHead, "pointer": PointerHead}
+class TokenHead(Head):
+    """The language model's own logit for each option's code, as the token that follows the decide marker.
+
+    It holds the output layer's rows for the codes, frozen, so an export needs no other part of that layer.
+    """
+
+    last_token, normalised = True, False
+    rows: Tensor
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.register_buffer("rows", torch.zeros(MAX_OPTIONS, width))
+        self.bias = nn.Parameter(torch.zeros(MAX_OPTIONS))
+
+    def forward(self, readout: Readout) -> Tensor:
+        decide, count = readout.vectors.index_select(0, readout.context[:, 2]), readout.options.shape[1]
+        return (decide @ self.rows[:count].T + self.bias[:count]).masked_fill(readout.options == 0, _ABSENT)
 
 
-def new_head(name: str, width: int, seed: int) -> PointerHead | SpanHead:
+HEADS: dict[str, type[Head]] = {"span": SpanHead, "pointer": PointerHead, "token": TokenHead}
+
+
+def new_head(name: str, width: int, seed: int, code_rows: Tensor | None = None) -> Head:
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)
-        return HEADS[name](width)
+        head = HEADS[name](width)
+    if isinstance(head, TokenHead) and code_rows is not None:
+        head.rows[: len(code_rows)] = code_rows
+    return head
 
 
 def loss_of(logits: Tensor, target: Tensor) -> Tensor:

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, chain
+from functools import lru_cache
+from itertools import accumulate, chain, product
+from string import ascii_lowercase, ascii_uppercase
 from typing import Any, TypeVar
 
 from transformers import PreTrainedTokenizerBase
 
-from sources.record import Question, Record, as_text
+from sources.errors import CurateError
+from sources.record import MAX_OPTIONS, Question, Record, as_text
 
 Tokens = tuple[int, ...]
 Span = tuple[int, int]
@@ -51,7 +54,8 @@ class Prompt:
 class Prompter:
     """Tokenises each text once, and lays questions out for one torso."""
 
-    def __init__(self, tokenizer: PreTrainedTokenizerBase, window: int, decoder: bool) -> None:
+    def __init__(self, tokenizer: PreTrainedTokenizerBase, window: int, decoder: bool, coded: bool = False) -> None:
+        """With `coded`, options are listed as "A. first", "B. second" and so on, for the token head."""
         self._tokenizer, self.window, self._decoder = tokenizer, window, decoder
         self._known: dict[str, Tokens] = {}
         self._shortened: set[str] = set()
@@ -66,6 +70,11 @@ class Prompter:
             self._state_end, self._instructions_end, self._option_end, self._decide = (
                 self._tokens(marker) for marker in ("\nQuestion:", "\nOptions:", ";", "\nAnswer:")
             )
+        self.codes = option_codes(tokenizer) if coded else ()
+        self._labels: list[Tokens] = []
+        if coded:
+            self._option_end, stop = (), tuple(tokenizer.encode(".", add_special_tokens=False)[-1:])
+            self._labels = [(*self._tokens("\n"), code, *stop) for code in self.codes]
         self.none_of_these = [self._tokens(text) + self._option_end for text in NONE_OF_THESE]
 
     def items(self, records: Sequence[Record]) -> list[Item]:
@@ -80,6 +89,8 @@ class Prompter:
 
     def prompt(self, item: Item, options: Sequence[Tokens], target: Sequence[float]) -> Prompt:
         """The item with these options, in this order."""
+        if self._labels:
+            options = [label + option for label, option in zip(self._labels, options, strict=False)]
         parts = (self._opening, item.state, item.instructions, *(() if item.apart else options), self._decide)
         ends = list(accumulate(map(len, parts)))
         # A decoder's first token soaks up attention and says nothing of the text.
@@ -96,7 +107,11 @@ class Prompter:
         room = self.window - len(self._opening) - len(self._decide)
         listed = sum(map(len, shown))
         apart = listed > room // 2 or (not self._decoder and len(shown) > MOST_JOINT_OPTIONS)
-        if apart:
+        if self._labels:
+            fitted = self._fit_coded(shown, room)
+            cut, apart, shown = cut or fitted != shown, False, fitted
+            room -= sum(map(len, shown + self._labels[: len(shown)]))
+        elif apart:
             cut |= max(map(len, shown)) > room
             shown = [_ends(option, room) for option in shown]
         else:
@@ -105,6 +120,18 @@ class Prompter:
         cut |= len(read) + len(asked) > room
         asked = _ends(asked, max(room // 2, room - len(read)))
         return Item(question, _ends(read, room - len(asked)), asked, tuple(shown), apart, cut)
+
+    def _fit_coded(self, options: list[Tokens], room: int) -> list[Tokens]:
+        """A code stands for its option only where both are read together, so long options are shortened to fit."""
+        spare = room * 3 // 4 - len(options) * len(self._labels[0])
+        if len(options) > len(self.codes) or spare < len(options):
+            raise CurateError(
+                f"The token head cannot show this model {len(options)} options: its tokenizer has {len(self.codes)} "
+                f"codes, and it reads {self.window:,} tokens. Use --head span."
+            )
+        if sum(map(len, options)) <= spare:
+            return options
+        return [_ends(option, spare // len(options)) for option in options]
 
     def _tokens(self, text: str) -> Tokens:
         self._learn([text])
@@ -122,6 +149,16 @@ class Prompter:
             encoded = self._tokenizer(spaced, add_special_tokens=False, split_special_tokens=True, verbose=False)
             for text, ids in zip(batch, encoded["input_ids"], strict=True):
                 self._known[text] = tuple(map(self._ids.setdefault, ids, ids))
+
+
+@lru_cache(maxsize=1)
+def option_codes(tokenizer: PreTrainedTokenizerBase) -> Tokens:
+    """A token for each place in a list of options: A to Z, then those pairs of letters that are one token."""
+    pairs = chain(product(ascii_uppercase, repeat=2), product(ascii_uppercase, ascii_lowercase))
+    names = [*ascii_uppercase, *map("".join, pairs)]
+    last = [ids[-1] for ids in tokenizer([f" {name}" for name in names], add_special_tokens=False)["input_ids"]]
+    whole = (token for name, token in zip(names, last, strict=True) if str(tokenizer.decode(token)).strip() == name)
+    return tuple(whole)[:MAX_OPTIONS]
 
 
 def _option_texts(question: Question) -> list[str]:

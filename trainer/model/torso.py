@@ -22,6 +22,7 @@ class Torso:
         self.model = model
         self.device, self.width = model.device, model.config.hidden_size
         self.threadable = self.device.type == "cpu"  # Whether threads may run rows through it at once.
+        self.code_rows: Tensor | None = None  # For the token head: the output layer's rows for the options' codes.
         precision = str(model.dtype).removeprefix("torch.")
         self.path = Execution("padded", [f"{model.config._attn_implementation} attention"], precision)
 
