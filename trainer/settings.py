@@ -22,7 +22,7 @@ DEFAULT_RANK, HIGHEST_RANK = 16, 256
 
 _REFERENCE_RATE, _REFERENCE_WIDTH = 1e-4, 2048  # Known to train a 2B model well, in long runs too.
 _HIGHEST_RATE = 2e-3
-_SHORT_RUN = 2000  # Questions.
+_SHORT_RUN = 4000  # Questions.
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True):
