@@ -33,7 +33,7 @@ def numbered_records(file: Path, labelled: bool = True) -> Iterator[tuple[int, R
     gathered = flat.Gathered(file)
     for row in read_rows(file):
         try:
-            record = Record.from_json(_as_kev(row.value))
+            record = Record.from_json(as_kev(row.value))
         except ValueError as fault:
             raise CurateError(f"{row.where}: not a valid decision record: {fault}") from None
         for name, question in record.questions.items():
@@ -70,7 +70,7 @@ def is_record(row: Any) -> bool:
     )  # fmt: skip
 
 
-def _as_kev(row: Any) -> Any:
+def as_kev(row: Any) -> Any:
     if not is_record(row):
         found = f"has {', '.join(map(repr, row))[:200] or 'no keys'}" if isinstance(row, dict) else "is not an object"
         raise ValueError(f"it needs 'state' and 'questions', and this row {found}")
