@@ -27,6 +27,7 @@ OnlyModels = Annotated[list[str] | None, flag("NAME", _MODEL, "--teacher-model",
 KeyEnvs = Annotated[list[str] | None, flag("NAME", _KEY_ENV, "--key-env")]
 KeyEnv = Annotated[str | None, flag("NAME", _KEY_ENV, "--key-env")]
 ReaderKeyEnv = Annotated[str | None, flag("NAME", "The environment variable that holds the second reader's key.")]
+NoGuard = Annotated[bool, typer.Option("--no-guard", help="Do not check the rows against any benchmark.")]
 
 
 def named_teachers(addresses: Addresses = None, models: Models = None, key_envs: KeyEnvs = None) -> list[Teacher]:

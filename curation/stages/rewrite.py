@@ -42,6 +42,9 @@ class Rewriter:
         writer, reader = self._pair
         planned = [(group, self._attempt(group)) for group in groups]
         rewrite(writer, reader, [each for _, each in planned if each], family, self._session.limits.dry_run)
+        if self._session.limits.dry_run:
+            yield from (group for group, _ in planned)
+            return
         result = self.results.setdefault(family, Rewritten(writer.name, reader.name, REWRITE_VERSION))
         for group, attempt in planned:
             if attempt and attempt.fault:

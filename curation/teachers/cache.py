@@ -13,6 +13,12 @@ from sources.errors import CurateError
 
 FILE, FORMAT_VERSION = "replies.sqlite", 1
 _LOCK_PATIENCE = 60  # Seconds to wait for another curate that shares the cache.
+_SET_UP = f"""
+    PRAGMA journal_mode = WAL;
+    PRAGMA synchronous = NORMAL;
+    CREATE TABLE IF NOT EXISTS replies (key BLOB PRIMARY KEY, answer TEXT, failure TEXT) WITHOUT ROWID;
+    PRAGMA user_version = {FORMAT_VERSION};
+"""
 
 
 def cache_key(*asked: object) -> bytes:
@@ -20,21 +26,12 @@ def cache_key(*asked: object) -> bytes:
 
 
 class Cache:
+    """It is opened at first use, so that a command that asks no teacher needs no cache."""
+
     def __init__(self, folder: Path) -> None:
-        self.file = folder / FILE
+        self._file = folder / FILE
         self._lock = threading.Lock()
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        try:
-            self._database = sqlite3.connect(self.file, _LOCK_PATIENCE, isolation_level=None, check_same_thread=False)
-        except sqlite3.Error as error:
-            raise self._unusable(error) from None
-        [(version,)] = self._run("PRAGMA user_version")
-        if version > FORMAT_VERSION:
-            raise CurateError(f"{self.file} is from a newer curate. Upgrade curate, or name another --cache.")
-        self._run("PRAGMA journal_mode = WAL")
-        self._run("PRAGMA synchronous = NORMAL")
-        self._run("CREATE TABLE IF NOT EXISTS replies (key BLOB PRIMARY KEY, answer TEXT, failure TEXT) WITHOUT ROWID")
-        self._run(f"PRAGMA user_version = {FORMAT_VERSION}")
+        self._database: sqlite3.Connection | None = None
 
     def get(self, key: bytes) -> Any:
         """The answer, a `Failed`, or None if there is neither."""
@@ -48,14 +45,21 @@ class Cache:
 
     def close(self) -> None:
         with self._lock:
-            self._database.close()
+            if self._database:
+                self._database.close()
 
     def _run(self, statement: str, *values: object) -> list[Any]:
         try:
             with self._lock:
+                self._database = self._database or self._open()
                 return self._database.execute(statement, values).fetchall()
-        except sqlite3.Error as error:
-            raise self._unusable(error) from None
+        except (sqlite3.Error, OSError) as error:
+            raise CurateError(f"The cache {self._file} cannot be used ({error}). Name another --cache.") from None
 
-    def _unusable(self, error: sqlite3.Error) -> CurateError:
-        return CurateError(f"The cache {self.file} cannot be used ({error}). Name another folder with --cache.")
+    def _open(self) -> sqlite3.Connection:
+        self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        database = sqlite3.connect(self._file, _LOCK_PATIENCE, isolation_level=None, check_same_thread=False)
+        if database.execute("PRAGMA user_version").fetchone()[0] > FORMAT_VERSION:
+            raise CurateError(f"{self._file} is from a newer curate. Upgrade curate, or name another --cache.")
+        database.executescript(_SET_UP)
+        return database

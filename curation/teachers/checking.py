@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from curation.teachers.answers import Case, Failed, Reader, Reading
+from curation.teachers.answers import NOT_ASKED, Case, Failed, Reader, Reading
 from sources.record import Question, Record
 
 DISPUTED = "the second reading gave another answer"
@@ -19,7 +19,8 @@ def second_reading(reader: Reader, records: Sequence[Record], title: str) -> lis
 
 def _fault(reading: Reading | Failed, question: Question) -> str | None:
     if isinstance(reading, Failed):
-        return f"in the second reading, {reading.reason}"
+        # A dry run counts on every row passing.
+        return None if reading.reason == NOT_ASKED else f"in the second reading, {reading.reason}"
     if not reading.steady:
         return UNSTEADY
     return None if reading.answer == question.answer else DISPUTED

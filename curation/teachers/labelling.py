@@ -7,12 +7,14 @@ import msgspec
 
 from curation.teachers import provenance
 from curation.teachers.answers import Case, Failed, Reader, Reading
+from curation.teachers.cache import cache_key
 from curation.teachers.panel import Verdict, agreements, verdicts
 from curation.teachers.prompts import READ_VERSION
 from curation.teachers.results import Agreement, Mark
 from curation.teachers.settings import CHECKED
 from sources.family import stable_hash
 from sources.record import Question, Record
+from sources.sameness import asked, compared_text
 
 _DIGITS = 6
 
@@ -39,6 +41,17 @@ def unlabelled(record: Record) -> list[str]:
     return [name for name, question in record.questions.items() if question.answer is None]
 
 
+def repeats(records: Sequence[Record]) -> list[bool]:
+    """For each record, whether it lacks a label and another asks the same of the same text. A labelled one wins."""
+    seen, repeated = set(), [False] * len(records)
+    for at in sorted(range(len(records)), key=lambda at: bool(unlabelled(records[at]))):
+        # Punctuation stays, since a sign or a decimal point can rightly change a label.
+        key = cache_key(compared_text(records[at]).casefold().split(), asked(records[at]))
+        repeated[at] = key in seen and bool(unlabelled(records[at]))
+        seen.add(key)
+    return repeated
+
+
 def label_records(
     readers: Sequence[Reader], records: Sequence[Record], min_confidence: float = 0
 ) -> list[Record | SetAside]:
@@ -50,8 +63,8 @@ def label_records(
     rejected = sum(isinstance(each, SetAside) for each in done)
     share = provenance.share(rejected, sum(bool(unlabelled(record)) for record in records) - rejected)
     for at, (record, outcome) in enumerate(zip(records, done, strict=True)):
-        if isinstance(outcome, Record) and (asked := unlabelled(record)):
-            some = tuple(asked) if len(asked) < len(record.questions) else ()
+        if isinstance(outcome, Record) and (names_asked := unlabelled(record)):
+            some = tuple(names_asked) if len(names_asked) < len(record.questions) else ()
             mark = Mark("labelled", names, READ_VERSION, rejected=share, questions=some)
             done[at] = provenance.marked(outcome, mark)
     return done

@@ -47,7 +47,7 @@ def quotas(keys: list[str], rows: int) -> dict[str, int]:
 class Plan:
     def __init__(self, task: Task, writer: "ChatServer", seed: int) -> None:
         self._task, self._writer, self._seed = task, writer, seed
-        self._question = task.asked()
+        self._description, self._question = str(task.description), task.asked()
         self._examples = [(task.key_of(example), example.text) for example in task.examples]
         lengths = [len(example.text.split()) for example in task.examples]
         self._words = task.words or median(lengths or [_USUAL_WORDS])
@@ -76,7 +76,7 @@ class Plan:
         pages = self._pages[key]
         taken = [subject for page in pages for subject in page][-_TAKEN_SHOWN:]
         draw = stable_hash(self._seed, len(pages))
-        return prompts.planning(self._task.description, self._question, key, _PAGE, taken, draw)
+        return prompts.planning(self._description, self._question, key, _PAGE, taken, draw)
 
     def _brief(self, slot: Slot) -> Brief:
         subjects = self._task.subjects or self._pages[self._list_for(slot)][slot.number // _ROWS_A_PAGE]
@@ -87,7 +87,5 @@ class Plan:
         alike = [text for key, text in self._examples if key == slot.key]
         examples = sorted(alike, key=lambda text: stable_hash(slot.number, text))[:_EXAMPLES_SHOWN]
         draw = stable_hash(self._seed, slot.number)
-        prompt = prompts.writing(
-            self._task.description, self._question, slot.key, subject, manner, words, examples, draw
-        )
+        prompt = prompts.writing(self._description, self._question, slot.key, subject, manner, words, examples, draw)
         return Brief(subject, manner, prompt)

@@ -44,6 +44,7 @@ class Labelled:
     rows: int
     labelled: int  # Rows that the teachers labelled.
     had_labels: int  # Rows that are written with the labels that they came with.
+    notes: dict[str, int]  # Labels of the input that were read as another, or as none.
     set_aside: dict[str, int]  # Rows, by reason.
     set_aside_file: Path | None
     labels: dict[str, int]  # How often the teachers gave each answer.

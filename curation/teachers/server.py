@@ -18,7 +18,7 @@ from curation.teachers.session import RESUME, Bill, Item, Result, Session
 from curation.teachers.settings import Teacher
 from sources.errors import CurateError
 
-ATTEMPTS = 8  # For a request that fails on the way or on the server. The waits add up to about a minute.
+ATTEMPTS = 8  # For a request that fails on the way or on the server. The waits add up to about half a minute.
 BACKOFF = tenacity.wait_exponential(multiplier=0.25, max=30) + tenacity.wait_random(0, 0.25)
 READ_TRIES = 6  # For a question whose replies are unusable. Such a reply is short, and a lost row is dear.
 _LONGEST_WAIT = 600  # Seconds of Retry-After that are worth waiting for.

@@ -21,7 +21,7 @@ class Example(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class Task(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
-    description: _Text  # What the texts are, such as "Messages to a bank's support desk".
+    description: _Text | None = None  # What the texts are, such as "Messages to a bank's support desk".
     question: _Text | None = None
     options: list[_Text] | dict[_Text, str] = []  # Names, or descriptions by name.
     levels: list[_Text] = []  # From lowest to highest. With neither options nor levels, the answer is yes or no.

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from curation.teachers import prompts, provenance, replies
-from curation.teachers.answers import NOT_ASKED, Failed, Reader
+from curation.teachers.answers import Failed, Reader
 from curation.teachers.checking import second_reading
 from curation.teachers.labelling import with_label
 from curation.teachers.plan import Brief, Plan, Slot, quotas
@@ -76,8 +76,7 @@ class Author:
                 drafts[slot] = self._record(slot, brief, text)
         drafts = _passing(drafts, self.sieve(list(drafts.values())), harvest) | unwritten
         faults = second_reading(self.reader, list(drafts.values()), f"Checking{suffix}")
-        # A dry run counts on every row that is still to be judged passing.
-        harvest.kept |= _passing(drafts, [None if f and NOT_ASKED in f else f for f in faults], harvest)
+        harvest.kept |= _passing(drafts, faults, harvest)
 
     def _echoes(self, text: str) -> bool:
         question = as_text(self.task.asked().instructions)
@@ -86,13 +85,13 @@ class Author:
     def _record(self, slot: Slot, brief: Brief, text: str) -> Record:
         question = self.task.asked()
         name = f"{FAMILY}/{self.seed}/{question.keys.index(slot.key)}/{slot.number}"
-        meta = {"source": FAMILY, "id": name, "subject": brief.subject, "manner": brief.manner}
+        meta = {"source": FAMILY, "id": name, "group_id": name, "subject": brief.subject, "manner": brief.manner}
         return Record(text, {QUESTION: with_label(question, slot.key)}, meta)
 
     def _example(self, at: int) -> Record:
         example = self.task.examples[at]
         question = with_label(self.task.asked(), self.task.key_of(example))
-        return Record(example.text, {QUESTION: question}, {"id": f"example/{at + 1}"})
+        return Record(example.text, {QUESTION: question}, {"group_id": f"example/{at}"})
 
 
 def _next_slots(harvest: Harvest, tried: Counter[str], tries: int) -> list[Slot]:

@@ -1,13 +1,13 @@
 import pytest
 import tenacity
 
-from curation.teachers import server, session
+from curation.teachers import server
 from tests.mock_teacher import mock_teacher
 
 
 @pytest.fixture(autouse=True)
 def _own_cache_and_short_waits(tmp_path, monkeypatch):
-    monkeypatch.setattr(session, "cache_folder", lambda: tmp_path / "cache")
+    monkeypatch.setenv("CURATE_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setattr(server, "BACKOFF", tenacity.wait_none())
     for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL", "TYPESAFE_API_KEY", "TYPESAFE_BASE_URL"):
         monkeypatch.delenv(name, raising=False)

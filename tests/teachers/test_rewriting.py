@@ -26,7 +26,7 @@ def twins(count):
 def rewritten(mock, groups, limits=None, **settings):
     with Session(limits) as session:
         rewriter = Rewriter(Rewrite(teacher=mock.url, **settings), session)
-        return list(rewriter.stage_for("hats")(groups)), rewriter.results["hats"], session.usage
+        return list(rewriter.stage_for("hats")(groups)), rewriter.results.get("hats"), session.usage
 
 
 @pytest.mark.parametrize(
