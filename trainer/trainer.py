@@ -77,9 +77,7 @@ class Trainer:
         weights, ours = read_weights(folder, card), self._learners[0].weights
         same = all(getattr(card.setup, name) == getattr(self.setup, name) for name in ("weights", "head", "max_tokens"))
         if not same or {name: w.shape for name, w in weights.items()} != {name: w.shape for name, w in ours.items()}:
-            raise CurateError(
-                f"{folder} is a probe of another model, layer, head, rank or window. Load it alone."
-            )
+            raise CurateError(f"{folder} is a probe of another model, layer, head, rank or window. Load it alone.")
         return Probe(card.setup, weights, card.training, self._scorer_for, card.temperatures)
 
     def estimate(self, jobs: Sequence[Job], scored: Sequence[Record] = ()) -> float:

@@ -1,5 +1,7 @@
 """Attention over a packed row, in which no passage sees another. Stock models find it under the name `PACKED`."""
 
+from functools import partial
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 import torch
@@ -7,10 +9,11 @@ from torch import Tensor, nn
 from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface
 
+from trainer.fast.short_attention import Layout, ShortAttention
 from trainer.model.batch import Batch
 
 PACKED = "curate_packed"
-_LONGEST_PLAIN = 512
+_LONGEST_SHORT = 512
 
 
 class Packing(NamedTuple):
@@ -19,12 +22,13 @@ class Packing(NamedTuple):
     positions: Tensor
     runs: tuple[tuple[int, int], ...]
     mask: Tensor | None
+    layouts: dict[int, Layout]  # By the number of heads. Every layer uses what the first worked out.
 
 
 def packing_of(batch: Batch, masked: bool) -> Packing:
     if masked:
-        return Packing(batch.positions, (), batch.passages[:, None] == batch.passages[None, :])
-    return Packing(batch.positions, batch.runs, None)
+        return Packing(batch.positions, (), batch.passages[:, None] == batch.passages[None, :], {})
+    return Packing(batch.positions, batch.runs, None, {})
 
 
 def _attend(
@@ -48,29 +52,25 @@ def _attend(
         mask = packing.mask if reach is None else packing.mask & reach
         return scaled_dot_product_attention(query, key, value, mask[None, None], scale=scaling).transpose(1, 2), None
 
-    sizes = [count * length for count, length in packing.runs]
-    *pieces, (padding, _, _) = zip(*(each.squeeze(0).split(sizes, 1) for each in (query, key, value)), strict=True)
-    outputs = [
-        _attend_within(*(each.unflatten(1, run) for each in piece), causal=causal, window=sliding_window, scale=scaling)
-        for run, piece in zip(packing.runs, pieces, strict=False)
-    ]
-    return torch.cat([each.flatten(1, -2).transpose(0, 1) for each in (*outputs, padding)])[None], None
-
-
-def _attend_within(
-    query: Tensor, key: Tensor, value: Tensor, *, causal: bool, window: int | None, scale: float
-) -> Tensor:
-    """Passages of one length: [heads, passages, tokens, width]."""
-    length = query.shape[2]
-    if query.dtype == torch.bfloat16 and length <= _LONGEST_PLAIN:
-        # On a CPU, two plain products beat the fused bfloat16 kernel, its backward pass by several times.
-        scores = (query * scale) @ key.mT
-        if (reach := _reach(length, causal, window, query.device)) is not None:
-            scores = scores + torch.where(reach, 0.0, -torch.inf).to(scores.dtype)
-        return scores.softmax(-1) @ value
-    if window is None or length <= window:
-        return scaled_dot_product_attention(query, key, value, is_causal=causal, scale=scale)
-    return scaled_dot_product_attention(query, key, value, _reach(length, causal, window, query.device), scale=scale)
+    reach = partial(_reach, causal=causal, window=sliding_window, device=query.device)
+    tokens = [each.squeeze(0).transpose(0, 1) for each in (query, key, value)]
+    runs = [(count, length) for count, length in packing.runs if length]
+    # In float32 the fused kernel is the faster at any length.
+    short = list(takewhile(lambda run: query.dtype == torch.bfloat16 and run[1] <= _LONGEST_SHORT, runs))
+    lengths, rest = [length for count, length in short for _ in range(count)], runs[len(short) :]
+    if lengths and (heads := query.shape[1]) not in packing.layouts:
+        packing.layouts[heads] = Layout(lengths, heads, query.dtype)
+    if not rest:
+        return ShortAttention.apply(*tokens, packing.layouts[heads], scaling, reach)[None], None
+    sizes = [sum(lengths), *(count * length for count, length in rest)]
+    first, *pieces = zip(*(each.split(sizes) for each in tokens), strict=True)
+    outputs = [ShortAttention.apply(*first, packing.layouts[heads], scaling, reach)] if lengths else []
+    for (count, length), piece in zip(rest, pieces, strict=True):
+        q, k, v = (each.unflatten(0, (count, length)).transpose(1, 2) for each in piece)
+        mask = None if sliding_window is None or length <= sliding_window else reach(length)
+        output = scaled_dot_product_attention(q, k, v, mask, is_causal=causal and mask is None, scale=scaling)
+        outputs.append(output.transpose(1, 2).flatten(0, 1))
+    return torch.cat(outputs)[None], None
 
 
 def _reach(length: int, causal: bool, window: int | None, device: torch.device) -> Tensor | None:
