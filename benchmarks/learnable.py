@@ -87,20 +87,28 @@ def print_header(*cells: str) -> None:
 
 
 def each_family(trainer: Trainer, chosen: dict[str, Levelled], args: argparse.Namespace) -> None:
-    print_header("Family", "Level", "Commonest answer", "Trained", "Gap closed")
+    print_header("Family", "Level", "Commonest answer", "Untrained", "Trained", "Gap closed")
     for name, family in chosen.items():
         levels = [level for level in args.levels if level in family.levels] or [min(family.levels)]
         scored = {level: first_records(unseen(family, level), args.scored or 400) for level in levels}
         if args.twins is not None:
             set_twins(family, args.twins)
         train = first_records(family.blended("train", args.seed, dict.fromkeys(levels, 1)), args.rows or 3000)
+        untrained = trainer.untrained(args.seed)
+        before = {level: fmean(marks(untrained, records)) for level, records in scored.items()}
         ((_, probe),) = trainer.train([Job(name, train, args.seed)])
         for level, records in scored.items():
             hits, floor = marks(probe, records), commonest(train, records)
             print_row(
-                f"`{name}`", level, f"{floor:.1%}", with_interval(hits), f"{(fmean(hits) - floor) / (1 - floor):.0%}"
+                f"`{name}`",
+                level,
+                f"{floor:.1%}",
+                f"{before[level]:.1%}",
+                with_interval(hits),
+                f"{(fmean(hits) - floor) / (1 - floor):.0%}",
             )
             if args.by_question:
+                print("Loss:", *(f"{loss:.2f}" for loss in probe.training.loss[1::2]), file=sys.stderr)
                 names = np.array([key for key, _ in questions(records)])
                 print(
                     {key: round(np.mean(hits, where=names == key), 2).item() for key in set(names.tolist())},

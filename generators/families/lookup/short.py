@@ -6,7 +6,7 @@ import msgspec
 from msgspec.structs import replace
 
 from generators.banks.details import affairs, clause, draw_detail, draw_values, question
-from generators.toolkit import Answer, Draft, Level, Pen, Scene, Short
+from generators.toolkit import Answer, Draft, Level, Pen, Redraw, Scene, Short
 from generators.toolkit.vocabulary import Words
 from sources.record import Choice, Question
 
@@ -21,13 +21,15 @@ class Facts(msgspec.Struct, frozen=True):
     claim: str  # The value that a question names.
     link: str | None = None  # What else is known of each person,
     linked: dict[str, str] = {}  # and its value for each.
+    offered: list[str] = []  # The values to choose from, where the text does not hold them all.
+    aside: tuple[str, str, str] | None = None  # Another detail, of another thing, and its value.
 
 
 class ShortLookup(Short[Facts]):
     facts = Facts
     levels: Mapping[int, Level] = {
-        0: Level("One of two entries", 8, twins=False),
-        1: Level("One of three or four", 4, twins=False),
+        0: Level("One entry, beside another of a different kind", 8, twins=False),
+        1: Level("Up to four entries of the same kind", 4, twins=False),
         2: Level("A second hop, by way of a person", 4, twins=False),
     }
 
@@ -36,7 +38,9 @@ class ShortLookup(Short[Facts]):
         return affairs()
 
     def draw(self, scene: Scene) -> list[Facts]:
-        size = (2, scene.between(3, 4), scene.between(2, 3))[scene.level]
+        if scene.level == 0:
+            return _one_entry(scene)
+        size = scene.pick((2, 2, 3, 4) if scene.level == 1 else (2, 3))
         items, (detail, values) = scene.sample(scene.domain["items"], size), draw_detail(scene, size)
         link, linked = None, {}
         if scene.level == 2:
@@ -50,11 +54,12 @@ class ShortLookup(Short[Facts]):
 
     def solve(self, facts: Facts) -> dict[str, Answer]:
         found = {item: facts.linked[value] if facts.link else value for item, value in facts.entries.items()}
-        holder = next(item for item, value in found.items() if value == facts.claim)
+        holder = next((item for item, value in found.items() if value == facts.claim), "")
         return {"value": found[facts.item], "item": holder, "matches": holder == facts.item}
 
     def write(self, facts: Facts, pen: Pen) -> Draft:
         clauses = [clause(pen, facts.detail, *entry) for entry in pen.shuffled(facts.entries.items())]
+        clauses = pen.shuffled([*clauses, clause(pen, *facts.aside)]) if facts.aside else clauses
         for person, value in pen.shuffled(facts.linked.items()):
             clauses.append(pen.say(pen.words["links"][facts.link]["says"], person=person, value=value))
         pairs = [clauses[at : at + 2] for at in range(0, len(clauses), 2)]
@@ -62,6 +67,16 @@ class ShortLookup(Short[Facts]):
             pen.say(pen.words["pairs"], first=pair[0], second=pair[1]) if pair[1:] else f"{pair[0]}." for pair in pairs
         ]
         return Draft(pen.passage(pen.say(pen.words["openers"]), *sentences), {facts.asked: _question(facts, pen)})
+
+
+def _one_entry(scene: Scene) -> list[Facts]:
+    item, other = scene.sample(scene.domain["items"], 2)
+    (detail, values), (other_detail, (other_value,)) = draw_detail(scene, 3), draw_detail(scene, 1)
+    if other_detail == detail:
+        raise Redraw
+    blank = Facts(scene.pick(("value", "matches")), detail, {}, item, values[0], offered=values)
+    blank = replace(blank, aside=(other_detail, other, other_value))
+    return [replace(blank, entries={item: value}) for value in scene.shuffled(values[:2])]
 
 
 def _question(facts: Facts, pen: Pen) -> Question:
@@ -76,4 +91,4 @@ def _question(facts: Facts, pen: Pen) -> Question:
         return pen.yes_no(**words["matches"], claim=claim)
     if facts.asked == "item":
         return Choice(instructions=pen.say(words["item"], value=facts.claim), criteria=dict.fromkeys(facts.entries))
-    return Choice(instructions=ask, criteria=dict.fromkeys((facts.linked or facts.entries).values()))
+    return Choice(instructions=ask, criteria=dict.fromkeys(facts.offered or (facts.linked or facts.entries).values()))

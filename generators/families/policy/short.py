@@ -31,7 +31,7 @@ class ShortPolicies(Short[Facts]):
     levels: Mapping[int, Level] = {
         0: Level("One condition, in words", 10, twins=False),
         1: Level("A number against a limit", 3, twins=False),
-        2: Level("An exception that overrides the rule", 3, twins=False),
+        2: Level("A rule that forbids, or one with an exception", 3, twins=False),
     }
 
     @property
@@ -39,23 +39,23 @@ class ShortPolicies(Short[Facts]):
         return policies()
 
     def draw(self, scene: Scene) -> list[Facts]:
-        domain, forbids = scene.domain, scene.chance(0.2)
+        domain, forbids = scene.domain, scene.level == 2 and scene.chance(0.4)
         asked = scene.pick(("outcome", "outcome", "granted", "granted", "complies" if scene.level < 2 else "refused"))
-        if scene.level == 1 or (scene.level == 2 and scene.chance(0.3)):
+        if scene.level == 1 or (scene.level == 2 and not forbids and scene.chance(0.3)):
             limit, values = _near_limit(scene, domain["measure"])
             blank = Facts(asked, domain["good"], domain["bad"], domain["measure"], limit=limit)
         else:
             condition, values = domain["bar"] if forbids else scene.pick(domain["needs"]), [False, True]
             blank = Facts(asked, domain["good"], domain["bad"], condition, forbids)
         failing, passing = sorted((replace(blank, value=value) for value in values), key=_complies)
-        if scene.level == 2:
+        if scene.level == 2 and not forbids:
             failing = replace(failing, waived=False)
             passing = scene.pick([replace(passing, waived=False), replace(failing, waived=True)])
         return scene.shuffled([failing, passing])
 
     def solve(self, facts: Facts) -> dict[str, Answer]:
         granted = _complies(facts) or bool(facts.waived)
-        outcome = predicate(facts.good if granted else facts.bad).does
+        outcome = "pass" if granted else "fail"
         return {"outcome": outcome, "granted": granted, "refused": not granted, "complies": _complies(facts)}
 
     def write(self, facts: Facts, pen: Pen) -> Draft:
@@ -69,7 +69,8 @@ class ShortPolicies(Short[Facts]):
             condition = predicate(_measured(pen, facts.condition, limit, pen.say(words["within"][side])))
             fails = predicate(_measured(pen, facts.condition, limit, pen.say(words["beyond"][side]))).does
             case = [(_measured(pen, facts.condition, facts.value), True)]
-        rule = pen.say(words["bars" if facts.forbids else "needs"], does=condition.does, do=condition.do, fails=fails)
+        kind = "bars" if facts.forbids else "needs" if pen.level else "simple"
+        rule = pen.say(words[kind], does=condition.does, do=condition.do, fails=fails)
         exception = ""
         if facts.waived is not None:
             waiver = pen.wording(words["waivers"])
@@ -110,7 +111,9 @@ def _measured(pen: Pen, measure: str, number: int, bound: str = "") -> str:
 def _question(facts: Facts, pen: Pen, it: str) -> Question:
     good, bad = predicate(facts.good), predicate(facts.bad)
     if facts.asked == "outcome":
-        return Choice(instructions=pen.say(pen.words["outcome"]), criteria=dict.fromkeys([good.does, bad.does]))
+        return Choice(
+            instructions=pen.say(pen.words["outcome"]), criteria={"pass": f"It {good.does}.", "fail": f"It {bad.does}."}
+        )
     if facts.asked == "complies":
         return pen.yes_no(**pen.words["complies"])
     named, other = (good, bad) if facts.asked == "granted" else (bad, good)

@@ -44,7 +44,7 @@ class ShortProbability(Short[Facts]):
         return _chances()
 
     def draw(self, scene: Scene) -> list[Facts]:
-        asked = scene.pick(("is", "likely", "pick", "band"))
+        asked = scene.pick(("is", "likely", "band", "pick")[: 4 if scene.level else 3])
         kinds = scene.sample(scene.domain["kinds"], scene.between(2, 3) if scene.level and asked == "pick" else 2)
         whole, taken = scene.pick(_WHOLES), scene.between(0, len(kinds) - 1)
         blank = Facts(asked, kinds, [], (taken, scene.between(2, 12)) if scene.level == 2 else (0, 0))
@@ -83,7 +83,7 @@ class ShortProbability(Short[Facts]):
             share = _share(pen, facts.counts[0], sum(facts.counts))
             rest = pen.say(words["rest"], others=_many(facts.kinds[1]))
             parts = [pen.say(words["shares"], share=share, kinds=_many(facts.kinds[0]))]
-            parts.append(rest if pen.chance(0.3) or facts.asked == "pick" else "")
+            parts.append(rest if pen.chance(0.3) else "")
         if facts.removed[1]:
             parts.append(pen.say(words["removed"], number=facts.removed[1], kinds=_many(facts.kinds[facts.removed[0]])))
         return Draft(pen.passage(*parts, pen.say(words["drawn"])), {facts.asked: _question(facts, pen)})

@@ -48,7 +48,7 @@ class ShortSelection(Short[Facts]):
 
     def draw(self, scene: Scene) -> list[Facts]:
         needs = scene.sample(scene.domain["needs"], 2 if scene.level == 2 else 1)
-        names = scene.sample(common()["brands"], 3 if scene.level else 2)
+        names = scene.sample(common()["brands"], 3) if scene.level else scene.pick(scene.words["labels"])
         if scene.level:
             low, high = scene.domain["prices"]
             prices = scene.sample(range(low, high + 1, 1 if high < 60 else 5 if high < 500 else 50), len(names))
@@ -59,7 +59,7 @@ class ShortSelection(Short[Facts]):
             ]
             if sum(all(each.features) for each in drawn) in ((1, 2) if scene.level else (1,)):
                 break
-        asked = scene.pick(("winner", "winner", "wins"))
+        asked = scene.pick(("winner", "winner", "wins")) if scene.level else "winner"
         one = Facts(asked, needs, dict(zip(names, drawn, strict=True)), "")
         winner = _winner(one)
         loser = scene.pick([name for name in names if name != winner])
