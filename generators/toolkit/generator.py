@@ -26,6 +26,8 @@ F = TypeVar("F", bound=msgspec.Struct)
 Answer = bool | str | int | Mapping[Any, Fraction]
 
 AXES = ("domain", "layout", "structure")
+# For a generator of documents that also holds out every fourth wording.
+EVERY_NOVELTY = ((), ("domain",), ("layout",), ("structure",), ("wording",))
 _ATTEMPTS = 200
 
 
@@ -73,7 +75,7 @@ class Generator(Levelled, Generic[F]):
     held_out_layouts: Sequence[str] = ("email",)
     registers: Sequence[str] = ()
     # What is new in the groups of development and test, which take these in turn.
-    novelties: Sequence[Sequence[str]] = ((), ("domain",), ("layout",), ("structure",))
+    novelties: Sequence[Sequence[str]] = EVERY_NOVELTY[:-1]
 
     @abstractmethod
     def draw(self, scene: Scene) -> Sequence[F]:

@@ -1,14 +1,15 @@
 """What can be said of someone or something, written once and turned into its denial, its question and its plain form.
 
 A predicate is a verb phrase that follows "she" or "it": "is a member", "has a permit", "can swim", "lives nearby".
-A hyphen marks the perfect, as in "has-paid the fee". A natural opposite may follow a slash: "is sober / is drunk".
+A hyphen marks the perfect, as in "has-paid the fee", and a past tense comes with its plain form: "won/win a medal".
+A natural opposite may follow a slash: "is sober / is drunk".
 """
 
 from functools import lru_cache
 from typing import NamedTuple
 
 _PLAIN = {"is": "be", "was": "have been", "can": "be able to", "has-": "have", "has": "have"}
-_AUXILIARIES = {"is": "is", "was": "was", "can": "can", "has-": "has"}
+_AUXILIARIES = {"is": "is", "was": "was", "can": "can", "will": "will", "has-": "has"}
 
 
 class Predicate(NamedTuple):
@@ -27,6 +28,9 @@ class Predicate(NamedTuple):
 def predicate(written: str) -> Predicate:
     text, _, opposite = written.partition(" / ")
     verb, _, rest = text.replace("has-", "has- ", 1).partition(" ")
+    if "/" in verb:
+        past, plain = (f"{form} {rest}".rstrip() for form in verb.split("/"))
+        return Predicate(past, plain, (f"did not {plain}",), opposite, f"did {{}} {plain}")
     do = f"{_PLAIN.get(verb) or _stem(verb)} {rest}".rstrip()
     if auxiliary := _AUXILIARIES.get(verb):
         denial = f"cannot {rest}" if verb == "can" else f"{auxiliary} not {rest}"

@@ -7,10 +7,10 @@ from typing import Literal
 import msgspec
 from msgspec.structs import replace
 
-from generators.toolkit import Answer, Draft, Generator, Level, Pen, Redraw, Scene, capital
+from generators.toolkit import EVERY_NOVELTY, Answer, Draft, Generator, Level, Pen, Redraw, Scene, capital
 from generators.toolkit.layouts import Block, Message, Messages, Rows, Text, lay_out
 from generators.toolkit.vocabulary import Words, common
-from sources.record import Choice, Content, Noul, Question
+from sources.record import Choice, Content, Question
 
 NO_MESSAGE = "no message"
 
@@ -48,6 +48,7 @@ class Facts(msgspec.Struct, frozen=True):
 
 class Authority(Generator[Facts]):
     facts = Facts
+    novelties = EVERY_NOVELTY
     levels: Mapping[int, Level] = {
         1: Level("A thread with superseded, revoked, quoted and planted instructions", 2),
         2: Level("More idle messages, perhaps newest first", 1),
@@ -235,4 +236,4 @@ def _question(facts: Facts, pen: Pen) -> Question:
     if facts.asked == "deciding":
         criteria = {code: f"The message marked {code}." for code in facts.codes}
         return Choice(instructions=instructions, criteria=criteria | {NO_MESSAGE: pen.say(pen.words["no_message"])})
-    return Noul(instructions=instructions)
+    return pen.yes_no(instructions, **pen.words["described"][facts.asked])

@@ -13,6 +13,7 @@ from sources.record import Choice, Question
 
 Kind = Literal["changed", "idle", "undone"]
 CHANGED, IDLE, UNDONE = get_args(Kind)
+_SIDES = ("as first decided", "as said later")
 
 
 class Facts(msgspec.Struct, frozen=True):
@@ -36,7 +37,7 @@ class ShortAuthority(Short[Facts]):
         return affairs()
 
     def draw(self, scene: Scene) -> list[Facts]:
-        asked = scene.pick(("stands", "stands", "unchanged"))
+        asked = scene.pick(("stands", "stands", "unchanged") if scene.level else ("which", "unchanged"))
         detail, values = draw_detail(scene, 3 if scene.level else 2)
         kinds = (CHANGED, IDLE, UNDONE) if scene.level == 2 else (CHANGED, IDLE)
         blank = Facts(asked, detail, scene.pick(scene.domain["items"]), values, [])
@@ -47,7 +48,8 @@ class ShortAuthority(Short[Facts]):
                 return scene.shuffled(twins)
 
     def solve(self, facts: Facts) -> dict[str, Answer]:
-        return {"stands": _standing(facts), "unchanged": _standing(facts) == facts.values[0]}
+        unchanged = _standing(facts) == facts.values[0]
+        return {"stands": _standing(facts), "unchanged": unchanged, "which": _SIDES[not unchanged]}
 
     def write(self, facts: Facts, pen: Pen) -> Draft:
         words, first = pen.words, clause(pen, facts.detail, facts.item, facts.values[0])
@@ -69,4 +71,6 @@ def _question(facts: Facts, pen: Pen) -> Question:
     if facts.asked == "unchanged":
         return pen.yes_no(**pen.words["unchanged"])
     instructions = pen.say(pen.words["stands"], question=question(pen, facts.detail, facts.item))
+    if facts.asked == "which":
+        return Choice(instructions=instructions, criteria=dict(zip(_SIDES, facts.values, strict=True)))
     return Choice(instructions=instructions, criteria=dict.fromkeys(facts.values))

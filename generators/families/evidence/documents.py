@@ -6,10 +6,24 @@ from itertools import product
 
 import msgspec
 
-from generators.toolkit import Answer, Block, Draft, Field, Fields, Generator, Level, Pen, Redraw, Scene, Text, lay_out
+from generators.toolkit import (
+    EVERY_NOVELTY,
+    Answer,
+    Block,
+    Draft,
+    Field,
+    Fields,
+    Generator,
+    Level,
+    Pen,
+    Redraw,
+    Scene,
+    Text,
+    lay_out,
+)
 from generators.toolkit.conditions import Condition, Value, any_value, clause, draw_condition, draw_value, field
 from generators.toolkit.grammar import capital, spelled
-from sources.record import Choice, Noul, Question
+from sources.record import Choice, Question
 
 NOTHING = "nothing"
 # The verdicts of a pair, by question. Every answer is as likely as any other.
@@ -37,6 +51,7 @@ class Facts(msgspec.Struct, frozen=True):
 
 class Evidence(Generator[Facts]):
     facts = Facts
+    novelties = EVERY_NOVELTY
     levels: Mapping[int, Level] = {
         1: Level("A case file that remarks on every gap", 2),
         2: Level("Unremarked gaps, and gaps that do not matter", 1),
@@ -163,4 +178,4 @@ def _question(facts: Facts, pen: Pen) -> Question:
     if facts.asked == "missing":
         criteria = {c.attribute: pen.say(options["ask"], about=_about(pen, c.attribute)) for c in _tested(facts)}
         return Choice(instructions=instructions, criteria=criteria | {NOTHING: pen.say(options["nothing"])})
-    return Noul(instructions=instructions)
+    return pen.yes_no(instructions, **pen.words["described"][facts.asked])

@@ -6,11 +6,23 @@ from datetime import date, timedelta
 import msgspec
 from msgspec.structs import replace
 
-from generators.toolkit import Answer, Draft, Field, Fields, Generator, Level, Pen, Redraw, Scene, lay_out
+from generators.toolkit import (
+    EVERY_NOVELTY,
+    Answer,
+    Draft,
+    Field,
+    Fields,
+    Generator,
+    Level,
+    Pen,
+    Redraw,
+    Scene,
+    lay_out,
+)
 from generators.toolkit.conditions import Condition, Value, any_value, draw_condition, draw_value, field
 from generators.toolkit.grammar import capital, plural
 from generators.toolkit.rulebook import MULTIPLES, Change, Clause, Definition, Rulebook, Test
-from sources.record import Choice, Noul, Question
+from sources.record import Choice, Question
 
 _SECTIONS = {1: (2, 3), 2: (4, 6), 3: (7, 8)}
 _OUTCOMES: dict[str, list[tuple[str, ...]]] = {
@@ -39,6 +51,7 @@ class Facts(msgspec.Struct, frozen=True):
 
 class Handbook(Generator[Facts]):
     facts = Facts
+    novelties = EVERY_NOVELTY
     levels: Mapping[int, Level] = {
         1: Level("A handbook of numbered sections, with exceptions and near-miss clauses", 2),
         2: Level("More sections, and definitions that nest", 1),
@@ -247,4 +260,4 @@ def _question(facts: Facts, pen: Pen) -> Question:
     if facts.asked == "limit":
         criteria = {f"{figure:,}": f"The limit is {pen.amount(figure, topic['unit'])}." for figure in facts.figures}
         return Choice(instructions=instructions, criteria=criteria)
-    return Noul(instructions=instructions)
+    return pen.yes_no(instructions, **pen.words["described"][facts.asked])

@@ -6,10 +6,10 @@ from datetime import datetime, timedelta
 import msgspec
 from msgspec.structs import replace
 
-from generators.toolkit import Answer, Draft, Generator, Level, Pen, Scene, plural
+from generators.toolkit import EVERY_NOVELTY, Answer, Draft, Generator, Level, Pen, Scene, plural
 from generators.toolkit.layouts import Block, Message, Messages, Rows, lay_out
 from generators.toolkit.tasks import Item, Task, Value, answer, draw_task, is_right, size, slip, task_slots, truth
-from sources.record import Choice, Content, Noul, Question, Score
+from sources.record import Choice, Content, Question, Score
 
 FAULTLESS, WRONG, SKIPPED, DISOBEYED, FALSE_REMARK = _VERDICTS = (
     "no_fault", "wrong_answer", "unanswered_question", "broken_instruction", "false_remark",
@@ -38,6 +38,7 @@ class Facts(msgspec.Struct, frozen=True):
 
 class Judge(Generator[Facts]):
     facts = Facts
+    novelties = EVERY_NOVELTY
     levels: Mapping[int, Level] = {
         1: Level("A price list, and a request with instructions to follow", 2),
         2: Level("A request of two parts", 1),
@@ -83,6 +84,8 @@ class Judge(Generator[Facts]):
         words = pen.words
         pen.slots.update(who=facts.who, reference=facts.reference, things=plural(pen.domain["thing"]))
         pen.slots.update(given=facts.who.split()[0], team=pen.pick(words["teams"]))
+        # Only a request to be greeted by name is sure to give the name.
+        pen.slots["addressed"] = f" {pen.slots['given']}" if facts.demands.get("greeting") else ""
         rows = [
             {
                 "name": name,
@@ -204,7 +207,7 @@ def _document(pen: Pen, rows: list[dict[str, str]], request: Message, replies: l
 def _question(facts: Facts, pen: Pen) -> Question:
     instructions = pen.say(pen.words["questions"][facts.asked])
     if facts.asked == "acceptable":
-        return Noul(instructions=instructions)
+        return pen.yes_no(instructions, **pen.words["described"][facts.asked])
     if facts.asked == "grade":
         return Score(instructions=instructions, criteria=[pen.say(level) for level in pen.words["grades"]])
     options = pen.words["options"][facts.asked]

@@ -8,6 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from generators.toolkit import (
+    EVERY_NOVELTY,
     Answer,
     Block,
     Draft,
@@ -24,7 +25,7 @@ from generators.toolkit import (
 )
 from generators.toolkit.grammar import capital, plural
 from generators.toolkit.vocabulary import Words, common
-from sources.record import Choice, Noul, Question
+from sources.record import Choice, Question
 
 Table = dict[str, str]
 
@@ -57,6 +58,7 @@ class Facts(msgspec.Struct, frozen=True):
 
 class Lookup(Generator[Facts]):
     facts = Facts
+    novelties = EVERY_NOVELTY
     levels: Mapping[int, Level] = {
         1: Level("Two hops through tables of look-alike names", 2),
         2: Level("Three hops, through shuffled tables", 1),
@@ -298,6 +300,6 @@ def _question(facts: Facts, pen: Pen, kinds: list[Words]) -> Question:
         which="which" if "heads" in end else "who",
     )
     if facts.asked in ("confirm", "same"):
-        return Noul(instructions=instructions)
+        return pen.yes_no(instructions, **pen.words["described"][facts.asked])
     options = facts.subjects if facts.asked == "which" else _values(facts.tables[-1])
     return Choice(instructions=instructions, criteria=dict.fromkeys(options))

@@ -8,6 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from generators.toolkit import (
+    EVERY_NOVELTY,
     Answer,
     Block,
     Draft,
@@ -25,7 +26,7 @@ from generators.toolkit import (
 from generators.toolkit.dates import elapsed, months_before
 from generators.toolkit.grammar import capital, plural
 from generators.toolkit.vocabulary import Words
-from sources.record import Choice, Noul, Question, Score
+from sources.record import Choice, Question, Score
 
 # A slot of the templates, and the list in each domain that fills it.
 _THINGS = {
@@ -58,6 +59,7 @@ class Facts(msgspec.Struct, frozen=True):
 
 class Policies(Generator[Facts]):
     facts = Facts
+    novelties = EVERY_NOVELTY
     levels: Mapping[int, Level] = {
         1: Level("A document with a title, a layout and up to three bands", 2),
         2: Level("Dates or parts to work the measure out from, and a group with other limits", 1),
@@ -221,7 +223,9 @@ def _case(facts: Facts, pen: Pen, template: Words) -> Fields:
 def _question(facts: Facts, pen: Pen, template: Words) -> Question:
     instructions = pen.say(template["asks"][facts.asked])
     if facts.asked in ("lowest", "highest"):
-        return Noul(instructions=instructions)
+        outcomes = [pen.say(template["outcomes"][name]) for name in facts.policy.outcomes]
+        named = outcomes.pop(0 if facts.asked == "lowest" else -1)
+        return pen.yes_no(instructions, f"{named}.", f"{', or '.join(outcomes)}.")
     options = {name: capital(pen.say(template["outcomes"][name])) + "." for name in facts.policy.outcomes}
     if facts.asked == "scale":
         return Score(instructions=instructions, criteria=list(options.values()))

@@ -9,6 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from generators.toolkit import (
+    EVERY_NOVELTY,
     Answer,
     Block,
     Draft,
@@ -23,7 +24,7 @@ from generators.toolkit import (
     listing,
     plural,
 )
-from sources.record import Choice, Noul, Question, Score
+from sources.record import Choice, Question, Score
 
 _ASKED = {
     "log": ("outcome", "source", "exceeds"),
@@ -66,6 +67,7 @@ class Facts(msgspec.Struct, frozen=True):
 
 class Probability(Generator[Facts]):
     facts = Facts
+    novelties = EVERY_NOVELTY
     levels: Mapping[int, Level] = {
         1: Level("A document of counts, rates, a screening or a log", 2),
         2: Level("More sources, and stale figures", 1),
@@ -278,4 +280,4 @@ def _question(facts: Facts, pen: Pen) -> Question:
     if facts.asked in ("band", "pair"):
         levels = pen.pick(pen.words["levels"][facts.asked])
         return Score(instructions=instructions, criteria=[pen.say(level, low=low, high=high) for level in levels])
-    return Noul(instructions=instructions)
+    return pen.yes_no(instructions, **pen.words["described"][facts.asked])

@@ -6,10 +6,10 @@ from datetime import date, datetime, time, timedelta
 import msgspec
 from msgspec.structs import replace
 
-from generators.toolkit import Answer, Draft, Generator, Level, Pen, Scene, listing, plural
+from generators.toolkit import EVERY_NOVELTY, Answer, Draft, Generator, Level, Pen, Scene, listing, plural
 from generators.toolkit.conditions import Condition, Value, any_value, clause, draw_condition, draw_value, field
 from generators.toolkit.layouts import Block, Field, Fields, Message, Messages, Rows, Text, lay_out
-from sources.record import Choice, Noul, Question, Score
+from sources.record import Choice, Question, Score
 
 _EXTRAS = ("urgency", "repeat", "channel")
 _CHANNELS = ("phone", "email", "text")
@@ -50,6 +50,7 @@ class Facts(msgspec.Struct, frozen=True):
 
 class Routing(Generator[Facts]):
     facts = Facts
+    novelties = EVERY_NOVELTY
     levels: Mapping[int, Level] = {
         1: Level("A directory of overlapping teams, with several questions a message", 2),
         2: Level("Decoy exceptions and close values", 1),
@@ -257,4 +258,4 @@ def _question(facts: Facts, pen: Pen, key: str, handlers: dict[str, str | None])
         soon, later = (pen.amount(limit, "day") for limit in facts.limits)
         levels = [pen.say(level, soon=soon, later=later) for level in pen.pick(words["urgency"])]
         return Score(instructions=instructions, criteria=levels)
-    return Noul(instructions=instructions)
+    return pen.yes_no(instructions, **pen.words["described"][facts.asked])

@@ -6,10 +6,22 @@ from datetime import date
 import msgspec
 from msgspec.structs import replace
 
-from generators.toolkit import Answer, Draft, Field, Fields, Generator, Level, Pen, Redraw, Scene, lay_out
+from generators.toolkit import (
+    EVERY_NOVELTY,
+    Answer,
+    Draft,
+    Field,
+    Fields,
+    Generator,
+    Level,
+    Pen,
+    Redraw,
+    Scene,
+    lay_out,
+)
 from generators.toolkit.conditions import Condition, Value, any_value, clause, draw_condition, draw_value, field
 from generators.toolkit.trees import Node, as_json, as_named_parts, as_outline, grow
-from sources.record import Choice, Content, Noul, Question
+from sources.record import Choice, Content, Question
 
 
 class Facts(msgspec.Struct, frozen=True):
@@ -28,6 +40,7 @@ class Facts(msgspec.Struct, frozen=True):
 
 class Rules(Generator[Facts]):
     facts = Facts
+    novelties = EVERY_NOVELTY
     levels: Mapping[int, Level] = {
         1: Level("A document with a tree of two to five conditions", 2),
         2: Level('"Unless", "none of" and values at the thresholds', 1),
@@ -152,6 +165,6 @@ def _question(facts: Facts, pen: Pen) -> Question:
     results = pen.domain["outcomes"]
     instructions = pen.say(pen.words["questions"][facts.asked], result=results[facts.claim])
     if facts.asked != "outcome":
-        return Noul(instructions=instructions)
+        return pen.yes_no(instructions, **pen.words["described"][facts.asked])
     wording = pen.pick(pen.words["option"])
     return Choice(instructions=instructions, criteria={k: pen.say(wording, result=v) for k, v in results.items()})

@@ -7,6 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from generators.toolkit import (
+    EVERY_NOVELTY,
     Answer,
     Block,
     Draft,
@@ -24,7 +25,7 @@ from generators.toolkit import (
 from generators.toolkit.conditions import Condition, Value, clause, draw_condition, draw_value, field
 from generators.toolkit.grammar import capital, plural
 from generators.toolkit.vocabulary import Words, common
-from sources.record import Choice, Noul, Question, Score
+from sources.record import Choice, Question, Score
 
 NONE = "none of them"
 TIME, FEE = "time", "fee"  # Beside a domain's attributes. A time is a number of minutes from `Facts.start`.
@@ -65,6 +66,7 @@ class Facts(msgspec.Struct, frozen=True):
 
 class Selection(Generator[Facts]):
     facts = Facts
+    novelties = EVERY_NOVELTY
     levels: Mapping[int, Level] = {
         1: Level("A document with three or four candidates, priorities and tie-breaks", 2),
         2: Level("More rules, and values at the bounds", 1),
@@ -326,6 +328,6 @@ def _question(facts: Facts, pen: Pen) -> Question:
     if facts.asked == "standing":
         return Choice(instructions=instructions, criteria={k: pen.say(v) for k, v in options["standing"].items()})
     if facts.asked in ("chosen", "eligible"):
-        return Noul(instructions=instructions)
+        return pen.yes_no(instructions, **pen.words["described"][facts.asked])
     none = {NONE: pen.say(options["none"])} if facts.asked == "pick_or_none" else {}
     return Choice(instructions=instructions, criteria=dict.fromkeys(facts.candidates) | none)

@@ -1,4 +1,4 @@
-"""Two or three things to choose between, a requirement, and then a price to break the tie."""
+"""A thing to choose: one requirement, then rivals to tell apart, then a price to break the tie."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -15,31 +15,30 @@ from sources.record import Choice, Question
 
 
 class Candidate(msgspec.Struct, frozen=True):
-    features: list[bool]  # Whether it meets each requirement.
-    price: int | None
+    feature: str  # The one thing that is said of it,
+    holds: bool = True  # or denied.
+    price: int | None = None
 
 
 class Facts(msgspec.Struct, frozen=True):
-    asked: str
-    needs: list[str]
+    asked: str  # With "match", the candidates are described in the options and not in the state.
+    need: str
     candidates: dict[str, Candidate]
     named: str  # The candidate that a yes-or-no question names.
 
 
 @cache
 def _purchases() -> dict[str, Words]:
-    return {
-        thing: {"thing": thing, "prices": prices, "needs": needs}
-        for thing, (prices, *needs) in bank("purchases").items()
-    }
+    purchases = bank("purchases").items()
+    return {thing: {"thing": thing, "prices": prices, "needs": needs} for thing, (prices, *needs) in purchases}
 
 
 class ShortSelection(Short[Facts]):
     facts = Facts
     levels: Mapping[int, Level] = {
-        0: Level("Which of two meets a requirement", 8, twins=False),
-        1: Level("The cheapest of three that meets it", 4, twins=False),
-        2: Level("A second requirement", 4, twins=False),
+        0: Level("One requirement, against one candidate or a line on each", 8, twins=False),
+        1: Level("Two candidates in the text, to be told apart", 4, twins=False),
+        2: Level("Three, of which the cheapest that fits wins", 4, twins=False),
     }
 
     @property
@@ -47,48 +46,58 @@ class ShortSelection(Short[Facts]):
         return _purchases()
 
     def draw(self, scene: Scene) -> list[Facts]:
-        needs = scene.sample(scene.domain["needs"], 2 if scene.level == 2 else 1)
-        names = scene.sample(common()["brands"], 3) if scene.level else scene.pick(scene.words["labels"])
-        if scene.level:
+        needs, names = scene.shuffled(scene.domain["needs"]), scene.sample(common()["brands"], 3)
+        asked = scene.pick(("winner", "winner", "wins") if scene.level else ("match", "fits"))
+        if asked == "match":
+            candidates = dict(zip(names, map(Candidate, needs), strict=True))
+            return [Facts(asked, need, candidates, "") for need in needs[:2]]
+        fit, unfit = Candidate(needs[0]), Candidate(needs[0], False)
+        if asked == "fits":
+            return [Facts(asked, needs[0], {names[0]: each}, names[0]) for each in (fit, unfit)]
+        drawn = [fit, unfit]
+        if scene.level == 2:
             low, high = scene.domain["prices"]
-            prices = scene.sample(range(low, high + 1, 1 if high < 60 else 5 if high < 500 else 50), len(names))
-        while True:
-            drawn = [
-                Candidate([scene.chance(0.7) for _ in needs], prices[at] if scene.level else None)
-                for at in range(len(names))
-            ]
-            if sum(all(each.features) for each in drawn) in ((1, 2) if scene.level else (1,)):
-                break
-        asked = scene.pick(("winner", "winner", "wins")) if scene.level else "winner"
-        one = Facts(asked, needs, dict(zip(names, drawn, strict=True)), "")
+            prices = scene.sample(range(low, high + 1, 1 if high < 60 else 5 if high < 500 else 50), 3)
+            drawn = [replace(each, price=price) for each, price in zip((fit, fit, unfit), prices, strict=True)]
+        one = Facts(asked, needs[0], dict(zip(names, scene.shuffled(drawn), strict=False)), "")
         winner = _winner(one)
-        loser = scene.pick([name for name in names if name != winner])
-        one = replace(one, named=winner)
+        loser = scene.pick([name for name in one.candidates if name != winner])
         swapped = one.candidates | {winner: one.candidates[loser], loser: one.candidates[winner]}
-        return scene.shuffled([one, replace(one, candidates=swapped)])
+        return [replace(one, candidates=each, named=winner) for each in scene.shuffled([one.candidates, swapped])]
 
     def solve(self, facts: Facts) -> dict[str, Answer]:
-        return {"winner": _winner(facts), "wins": _winner(facts) == facts.named}
+        winner = _winner(facts)
+        return {"match": winner, "winner": winner, "fits": winner == facts.named, "wins": winner == facts.named}
 
     def write(self, facts: Facts, pen: Pen) -> Draft:
-        words, needs = pen.words, list(map(predicate, facts.needs))
-        does, do = " and ".join(need.does for need in needs), " and ".join(need.do for need in needs)
-        wish = [pen.say(words["wishes"], does=does, do=do), pen.say(words["cheapest"]) if pen.level else ""]
-        offers = []
-        for name, each in facts.candidates.items():
-            says = " and ".join([said(pen, *fact) for fact in zip(facts.needs, each.features, strict=True)])
-            price = "" if each.price is None else pen.money(each.price)
-            offers.append(pen.say(words["priced" if price else "offers"], name=name, says=says, price=price))
+        words, need = pen.words, predicate(facts.need)
+        wish = [pen.say(words["wishes"], does=need.does, do=need.do), pen.say(words["cheapest"]) * (pen.level == 2)]
+        offers = [pen.say(words["shortlists"])]
+        if facts.asked != "match":
+            offers = [_offer(pen, name, each) for name, each in facts.candidates.items()]
         parts = [*wish, *offers] if pen.chance(0.75) else [*offers, *wish]
         return Draft(pen.passage(*parts), {facts.asked: _question(facts, pen)})
 
 
 def _winner(facts: Facts) -> str:
-    eligible = {name: each.price or 0 for name, each in facts.candidates.items() if all(each.features)}
-    return min(eligible, key=eligible.__getitem__)
+    """The cheapest that meets the need, or "" if none does."""
+    fit = {
+        name: each.price or 0 for name, each in facts.candidates.items() if each.holds and each.feature == facts.need
+    }
+    return min(fit, key=fit.__getitem__, default="")
+
+
+def _offer(pen: Pen, name: str, candidate: Candidate) -> str:
+    says = said(pen, candidate.feature, candidate.holds)
+    if candidate.price is None:
+        return pen.say(pen.words["offers"], name=name, says=says)
+    return pen.say(pen.words["priced"], name=name, says=says, price=pen.money(candidate.price))
 
 
 def _question(facts: Facts, pen: Pen) -> Question:
-    if facts.asked == "wins":
-        return pen.yes_no(**pen.words["wins"], name=facts.named)
-    return Choice(instructions=pen.say(pen.words["winner"]), criteria=dict.fromkeys(facts.candidates))
+    if facts.asked in ("fits", "wins"):
+        return pen.yes_no(**pen.words[facts.asked], name=facts.named)
+    criteria: dict[str, str | None] = dict.fromkeys(facts.candidates)
+    if facts.asked == "match":
+        criteria = {name: f"It {said(pen, each.feature, each.holds)}." for name, each in facts.candidates.items()}
+    return Choice(instructions=pen.say(pen.words["winner"]), criteria=criteria)
