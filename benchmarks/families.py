@@ -10,14 +10,15 @@ import statistics
 import sys
 import time
 from collections.abc import Iterable
+from itertools import islice
 
 from curation.stages.dedup import Fresh
 from curation.stages.stage import Drop, Group
 from generators.registry import families
 from generators.samples import sample
 from generators.shortcuts import shortcuts
-from generators.toolkit import Generator
 from sources.benchmarks import find_benchmarks
+from sources.family import Family
 from sources.formats.kev import read_records
 from sources.record import Record, as_text
 
@@ -47,16 +48,16 @@ def worst_question(records: list[Record]) -> float:
     return max(guess.gain for alike in kinds.values() for guess in shortcuts(alike))
 
 
-def measure(family: Generator, size: int, theirs: set[tuple[str, ...]]) -> list[str]:
+def measure(family: Family, size: int, theirs: set[tuple[str, ...]]) -> list[str]:
     sample(family, 1)  # Reads the vocabulary.
     gc.collect()
     start = time.process_time()
-    records = [record for group in sample(family, size // family.group_size) for record in group]
+    records = list(islice((record for group in family.groups("train", 0) for record in group), size))
     seconds = time.process_time() - start
     states = [as_text(record.state) for record in records]
     guesses = shortcuts(records)
     return [
-        f"`{family.name}`",
+        f"`{family.about.name}`",
         f"{statistics.median(len(state.split()) for state in states):,.0f}",
         str(len(states) - len(set(states))),
         str(near_duplicates(records)),
@@ -69,7 +70,7 @@ def measure(family: Generator, size: int, theirs: set[tuple[str, ...]]) -> list[
 
 
 def main() -> None:
-    generated = {name: family for name, family in families().items() if isinstance(family, Generator)}
+    generated = families()
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("families", nargs="*", default=list(generated))
     parser.add_argument("--records", type=int, default=10_000)

@@ -258,4 +258,4 @@ def _question(facts: Facts, pen: Pen, key: str, handlers: dict[str, str | None])
         soon, later = (pen.amount(limit, "day") for limit in facts.limits)
         levels = [pen.say(level, soon=soon, later=later) for level in pen.pick(words["urgency"])]
         return Score(instructions=instructions, criteria=levels)
-    return pen.yes_no(instructions, **pen.words["described"][facts.asked])
+    return pen.yes_no(instructions, **pen.words["described"][key])
