@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sources.errors import CurateError
-from sources.io.files import Survey, survey
+from sources.io.files import Survey, format_of, survey
 from sources.io.margins import margins
 from sources.io.memory import Data, as_paths
 from sources.io.offline import data_folder
 from sources.io.output import sha256
 from sources.io.pinned import download_pinned
-from sources.io.rows import Row, named_rows
+from sources.io.rows import SHEETS, Row, named_rows
 from sources.transfer import TRANSFER, transfer_files
 
 _LONGEST_NOTES = 5_000  # Characters of titles, header and description around a file's rows.
@@ -49,16 +49,14 @@ class Benchmark:
     def rows(self, file: Path, fields: Sequence[str] = ()) -> Iterator[Row]:
         """The rows of one of its files, unless items may lie outside them."""
         outside = margins(file, fields, self.names)
-        if doubtful := next((margin for margin in outside if margin.may_be_row), None):
+        doubtful = next((margin for margin in outside if margin.may_be_row), None)
+        if doubtful and format_of(file) in SHEETS:
             raise CurateError(
                 f"{doubtful.source}:{doubtful.line}: the line could be an item, or a title or header. Name the columns "
                 "with leak-check's --benchmark-columns, or give the file a header with a name such as `question`."
             )
-        if (size := sum(len(margin.text) for margin in outside)) > _LONGEST_NOTES:
-            raise CurateError(
-                f"{file} has {size:,} characters of text outside its rows, which may be items. "
-                "Save the items alone, one to a row."
-            )
+        if doubtful or sum(len(margin.text) for margin in outside) > _LONGEST_NOTES:
+            raise CurateError(f"{file} has text outside its rows that may be an item. Save the items alone, one a row.")
         return named_rows(file, fields, self.names)
 
 

@@ -13,7 +13,8 @@ from sources.io.parquet_file import open_parquet
 from sources.io.rows import Row
 from sources.record import Record, as_text
 
-_BATCH_BYTES, _ROW_BYTES, _OPTION_BYTES = 32 << 20, 1000, 50  # Roughly, as Python holds them.
+_PLAIN = {str, type(None)}
+_BATCH_BYTES, _ROW_BYTES, _OPTION_BYTES = 8 << 20, 1000, 50  # Roughly, as Python holds them.
 
 
 class _Row(msgspec.Struct):
@@ -36,14 +37,15 @@ def from_record(record: Record, number: int, lose: Lose) -> Iterator[dict[str, A
         lose("keys that Kev's format does not define")
     state, meta = as_text(record.state), as_text(record.meta)
     for name, question in record.questions.items():
-        descriptions = list(question.options.values())
-        parts = {"state": [record.state], "instructions": [question.instructions], "descriptions": descriptions}
-        as_json = [part for part, values in parts.items() if not all(isinstance(v, str | None) for v in values)]
-        if "descriptions" in as_json:
+        options, instructions = question.options, question.instructions
+        descriptions = list(options.values())
+        as_json = ["state"] * (state is not record.state) + ["instructions"] * (not isinstance(instructions, str))
+        if not _PLAIN.issuperset(map(type, descriptions)):
+            as_json.append("descriptions")
             descriptions = [None if text is None else msgspec.json.encode(text).decode() for text in descriptions]
-        target = [question.target.get(key, 0.0) for key in question.keys] if question.target else None
+        target = [question.target.get(key, 0.0) for key in options] if question.target else None
         row = _Row(
-            number, name, question.type, state, as_text(question.instructions), question.keys, descriptions,
+            number, name, question.type, state, as_text(instructions), list(options), descriptions,
             question.answer, target, question.src, meta, as_json,
         )  # fmt: skip
         yield {"family": record.family} | msgspec.structs.asdict(row)

@@ -26,6 +26,7 @@ _MANIFESTS = {"manifest.json", "dataset_info.json", "dataset_infos.json", "datas
 _CARD = re.compile(
     r"(readme|licen[cs]e|copying|notice|citation|changelog|dataset_?card|.+\.licences)(\.(md|txt|rst|cff))?", re.I
 )
+_HUB_SETTINGS = re.compile(r"(^|/)\.|^[^/]*\.(py|ya?ml|sh)$")  # Hidden files, and loading scripts at the top.
 _HOLD_NO_TEXT = {
     ".png", ".jpg", ".jpeg", ".gif", ".webp", ".ico", ".wav", ".mp3", ".flac", ".ogg", ".mp4", ".safetensors",
     ".toml", ".ini", ".cfg", ".lock", ".md5", ".sha256", ".pyc",
@@ -54,7 +55,7 @@ def survey(spec: Data, exclude: Sequence[str] = (), held_out: bool = False) -> S
 
 def _survey(spec: str, exclude: Sequence[str], all_text: bool, held_out: bool = False) -> Survey:
     if spec.startswith("hf://"):
-        files, caveat = hub.download(spec, lambda names: _hub_data(spec, names, exclude, all_text), held_out)
+        files, caveat = hub.download(spec, lambda names: _hub_data(names, exclude, all_text), held_out)
         return Survey(files, [], caveat)
     if "://" in spec:
         raise CurateError(f"{spec} is a URL. Download it, or mount its bucket as a folder, and name the path.")
@@ -76,10 +77,9 @@ def _survey(spec: str, exclude: Sequence[str], all_text: bool, held_out: bool = 
     return Survey(data, [file for file in found if file not in chosen and file.name not in _MANIFESTS])
 
 
-def _hub_data(spec: str, names: list[str], exclude: Sequence[str], all_text: bool) -> list[str]:
-    files = [Path(name) for name in names if not any(part.startswith(".") for part in name.split("/"))]
-    loader = Path(re.split("[/@:]", spec.removeprefix("hf://").removeprefix("datasets/"))[1] + ".py")
-    return [file.as_posix() for file in _data([f for f in files if f != loader], {Path()}, exclude, all_text)]
+def _hub_data(names: list[str], exclude: Sequence[str], all_text: bool) -> list[str]:
+    files = [Path(name) for name in names if not _HUB_SETTINGS.search(name)]
+    return [file.as_posix() for file in _data(files, {Path()}, exclude, all_text)]
 
 
 def _data(files: list[Path], tops: set[Path], exclude: Sequence[str], all_text: bool) -> list[Path]:

@@ -116,7 +116,9 @@ def _verdict(row: list[str], below: Sequence[Line]) -> Literal["known", "names",
     if known or like_data:
         return "known" if known >= len(like_data) else "data"
     words = [re.findall(r"[^\W\d_]+", cell) for cell in cells.values()]
-    is_plain = all(len(each) <= 2 for each in words) or any(is_usual_name(each[-1]) for each in words if each)
+    is_plain = all(len(each) <= 2 for each in words) or any(
+        0 < len(each) <= 3 and is_usual_name(each[-1]) for each in words
+    )
     return "names" if is_plain else "unsure"
 
 

@@ -4,14 +4,14 @@ import codecs
 import json
 import re
 from collections.abc import Callable, Generator, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, NoReturn
 
 import msgspec
 
 from sources.errors import CurateError
-from sources.io.json_shapes import AmbiguousShape, Keeps, sift
+from sources.io.json_shapes import AmbiguousShape, Keeps, is_one_row, sift
 from sources.io.lines import MAX_ROW_BYTES, TOO_DEEP, TOO_LONG, decode_json, decode_text
 from sources.io.streams import open_text, unpacking
 
@@ -161,6 +161,9 @@ class _Cursor:
         opening = _WRAPPER.match(self.text, self.at) if self.peek() == "{" else None
         if opening is None or re.search(r"\}[ \r]*\n\{", self.text):  # The latter is JSONL.
             return False
+        with suppress(ValueError, RecursionError):  # One that goes on past this piece is no single row.
+            if is_one_row(_DECODER.raw_decode(self.text, self.at)[0]):
+                return False
         self._pass(opening.end())
         return True
 

@@ -7,10 +7,10 @@ from sources.io.header import is_usual_name
 
 Keeps = Callable[[Any], bool]
 
-# An object with one of these is a row itself, whatever lists it holds.
-_TEXT_KEYS = {"state", "text", "question", "prompt", "problem", "input", "instruction", "query", "context", "body"}
-_CHAT_KEYS = {"messages", "conversation", "conversations", "turns"}
-_LONGER_THAN_A_TAG = 40
+TEXT_KEYS = frozenset(
+    "state text question prompt problem input instruction query context body article passage story premise".split()  # noqa: SIM905
+)
+_LONGER_THAN_A_TAG, _MOST_PARTS = 40, 20
 
 
 class AmbiguousShape(ValueError):
@@ -25,17 +25,27 @@ def sift(whole: dict[str, Any], keeps: Keeps) -> Any:
     return sifted
 
 
+def is_one_row(whole: dict[str, Any]) -> bool:
+    """A chat, or a text with a few options, steps or questions."""
+    lists = [value for value in whole.values() if isinstance(value, list)]
+    if any(_holds_objects(turns) and not turns[0].keys().isdisjoint({"role", "from"}) for turns in lists):
+        return any(key.lower() in ("messages", "conversation", "conversations") for key in whole)
+    has_text = any(key.lower() in TEXT_KEYS and isinstance(value, str) for key, value in whole.items())
+    return has_text and all(len(value) <= _MOST_PARTS for value in lists if _holds_rows(value))
+
+
 def _sift(whole: dict[str, Any], keeps: Keeps) -> Any:
     values = list(whole.values())
     if not whole:
         return whole
     if _is_split(whole):
-        kept = [keeps(dict(zip(map(str, whole["columns"]), row, strict=False))) for row in whole["data"]]
+        rows = zip(whole.get("index", range(len(whole["data"]))), whole["data"], strict=True)
+        kept = [keeps(_labelled(label, dict(zip(map(str, whole["columns"]), row, strict=True)))) for label, row in rows]
         return whole | {key: _only(whole[key], kept) for key in ("index", "data") if key in whole}
     if all(isinstance(value, dict) and value.keys() == values[0].keys() for value in values) and _has_columns(whole):
-        labels = [label for label in values[0] if keeps({name: cells[label] for name, cells in whole.items()})]
+        labels = [each for each in values[0] if keeps(_labelled(each, {name: whole[name][each] for name in whole}))]
         return {name: {label: cells[label] for label in labels} for name, cells in whole.items()}
-    if any(key.lower() in _CHAT_KEYS or (key.lower() in _TEXT_KEYS and isinstance(v, str)) for key, v in whole.items()):
+    if is_one_row(whole):
         return None
     is_named = any(map(is_usual_name, whole))
     all_lists = all(isinstance(value, list) for value in values)
@@ -91,6 +101,11 @@ def _holds_rows(value: Any) -> bool:
     return isinstance(value, list) and any(
         isinstance(row, dict | list) or (isinstance(row, str) and len(row) > _LONGER_THAN_A_TAG) for row in value
     )
+
+
+def _labelled(label: Any, row: dict[str, Any]) -> dict[str, Any]:
+    """With its place in pandas' index, unless that is only a count."""
+    return row if str(label).isdigit() else _keyed_row(str(label), row)
 
 
 def _keyed_row(key: str, value: Any) -> dict[str, Any]:

@@ -1,13 +1,17 @@
 """The text of a file that is in none of its rows: titles, the header, and notes around a JSON file's list."""
 
+import re
 from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from sources.io import csv_file, json_file, workbook
+from sources.io.json_shapes import TEXT_KEYS
 from sources.io.lines import split_lines
 from sources.io.streams import format_of
+
+_ASKS = re.compile(rf'"({"|".join(sorted(TEXT_KEYS))})"\s*:\s*"', re.IGNORECASE)
 
 
 class Margin(NamedTuple):
@@ -35,5 +39,5 @@ def margins(path: Path, columns: Sequence[str] = (), names: Sequence[str] = ()) 
                 if at <= header.line
             ]
         case "json":
-            return [Margin(str(path), at, text, False) for at, text in json_file.notes(path)]
+            return [Margin(str(path), at, text, False, bool(_ASKS.search(text))) for at, text in json_file.notes(path)]
     return []

@@ -33,8 +33,12 @@ def _open_gzip(path: Path, mode: str) -> Any:
 
 
 def _open_zstd(path: Path, mode: str) -> Any:
-    window = zstd.DecompressionParameter.window_log_max  # `zstd --long` passes the default.
-    return zstd.open(path, mode, options={window: window.bounds()[1]} if mode == "rb" else None)  # type: ignore
+    if mode == "rb":
+        window = zstd.DecompressionParameter.window_log_max  # `zstd --long` passes the default.
+        return zstd.open(path, "rb", options={window: window.bounds()[1]})
+    file = zstd.open(path, "wb")
+    file.write(b"")  # Or a file with no rows would have no frame, and count as cut off.
+    return file
 
 
 _CODECS: dict[str, Callable[..., Any]] = {
@@ -79,9 +83,17 @@ def open_text(path: Path) -> Iterator[BinaryIO]:
         yield as_utf8(file, encoding(path))
 
 
+def version(path: Path) -> tuple[int, ...]:
+    """It changes when the file does."""
+    try:
+        about = path.stat()
+    except FileNotFoundError:
+        raise CurateError(f"{path} does not exist. Check the path.") from None
+    return about.st_dev, about.st_ino, about.st_size, about.st_mtime_ns
+
+
 def encoding(path: Path) -> str:
-    about = path.stat()
-    return _encoding(path.absolute(), (about.st_ino, about.st_size, about.st_mtime_ns))
+    return _encoding(path, version(path))
 
 
 @lru_cache(maxsize=64)

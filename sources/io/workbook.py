@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from sources.errors import CurateError, first_line
 from sources.io.header import SAMPLE_ROWS, Header, Line, MissingColumn, find_header, named_header
+from sources.io.streams import version
 
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,9})(\.\d{0,4}[1-9])?")
 
@@ -25,7 +27,7 @@ class Sheet(NamedTuple):
 
 def sheets(path: Path, columns: Sequence[str] = (), names: Sequence[str] = ()) -> list[Sheet]:
     """Beside sheets that have the `columns`, one with none of them, such as a page of notes, has no rows."""
-    grids = _grids(path)
+    grids = _grids(path, version(path))
     found, faults = [], []
     for name, lines in grids.items():
         source, sample = f"{path}[{name}]" if len(grids) > 1 else str(path), lines[:SAMPLE_ROWS]
@@ -63,7 +65,8 @@ def copy(found: Sequence[Sheet], target: Path, keeps: Callable[[Sheet, int], boo
                         page.write_string(line - 1 - gone, column, cell)
 
 
-def _grids(path: Path) -> dict[str, list[Line]]:
+@lru_cache(maxsize=1)  # A command reads a table several times, and a workbook is unpacked whole.
+def _grids(path: Path, version: tuple[int, ...]) -> dict[str, list[Line]]:
     import fastexcel
 
     try:

@@ -96,3 +96,9 @@ def test_tables_in_memory_are_checked_and_pandas_json_keeps_its_other_rows(tmp_p
     frame.to_json(tmp_path / "a.json")
     leak_check(tmp_path / "a.json", frame[1:2], clean=tmp_path / "out")
     assert pd.read_json(tmp_path / "out/a.json").equals(frame.drop(1))
+
+
+def test_a_question_outside_a_benchmarks_rows_is_never_passed_over(tmp_path, jsonl):
+    bench = write(tmp_path / "b.json", json.dumps({"question": ITEM, "cases": [{"text": OTHER}] * 30}))
+    with pytest.raises(CurateError, match="outside its rows"):
+        leak_check(jsonl("a.jsonl", [ITEM]), bench)

@@ -128,6 +128,8 @@ def test_the_encoding_may_show_only_far_down(tmp_path):
 def test_a_long_zstd_window_is_read(tmp_path):
     packer = zstd.ZstdCompressor(options={zstd.CompressionParameter.window_log: 28})
     assert read(tmp_path, "a.jsonl.zst", packer.compress(b'"kept"\n') + packer.flush()) == ["kept"]
+    copy_without(tmp_path / "a.jsonl.zst", tmp_path / "b.jsonl.zst", iter([1]))
+    assert not list(read_rows(tmp_path / "b.jsonl.zst"))
 
 
 @pytest.mark.parametrize(
@@ -163,6 +165,8 @@ FRAME = pd.DataFrame({"text": TEXTS, "n": [1, 2, 3]})
     [
         *(FRAME.to_json(orient=orient) for orient in ("columns", "index", "split", "table", "values", "records")),
         FRAME["text"].to_json(),
+        *(FRAME.set_index("text").to_json(orient=orient) for orient in ("columns", "split")),
+        json.dumps({"conversations": [{"id": 1, "turns": [text]} for text in TEXTS]}),
         json.dumps(FRAME.to_dict("list")),
         json.dumps({"train": [{"text": TEXTS[0]}], "note": {"by": "me"}, "test": [{"text": t} for t in TEXTS[1:]]}),
         json.dumps({"keywords": ["a", "b"], "name": "x", "tasks": [{"input": text} for text in TEXTS]}),
@@ -184,6 +188,7 @@ def test_json_of_any_shape_has_its_rows_and_a_copy_keeps_the_shape(tmp_path, con
     [
         {"id": 1, "messages": [{"role": "user", "content": "a"}, {"role": "assistant", "content": "b"}]},
         {"question": "Which?", "choices": [{"text": "a"}, {"text": "b"}]},
+        {"id": 1, "examples": [{"in": 1}, {"in": 2}], "problem": "Double it."},
         {"state": {"a": "b"}, "questions": {"q": {"type": "noul"}}},
     ],
 )
