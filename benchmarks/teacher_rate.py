@@ -1,6 +1,6 @@
 """`curate label` against a mock that takes 200 ms: its rate, and what faults and a kill cost it.
 
-    python -m benchmarks.teacher_rate [--only rate|faults]
+python -m benchmarks.teacher_rate [--only rate|faults]
 """
 
 import argparse
@@ -32,7 +32,9 @@ def rate(folder: Path, rows: int = 2500) -> None:
         running, began = start(folder, mock.url, rows), time.monotonic()
         requests = json.loads(running.communicate()[0])["usage"]["requests"]
         achieved, possible = requests / (time.monotonic() - began), IN_FLIGHT / DELAY
-    print(f"{requests:,} requests at {achieved:.0f} a second, start-up included: {achieved / possible:.0%} of {possible:.0f}")
+    print(
+        f"{requests:,} requests at {achieved:.0f} a second, start-up included: {achieved / possible:.0%} of {possible:.0f}"
+    )
 
 
 def faults(folder: Path, rows: int = 1000) -> None:
@@ -52,7 +54,9 @@ def faults(folder: Path, rows: int = 1000) -> None:
         written = read_lines(folder / "out.jsonl")
         wrong = sum(row["questions"]["label"]["label"] != colour_of(row["state"]) for row in written)
         print(f"Rows lost: {rows - len(written)}. Rows mislabelled: {wrong}")
-        print(f"A third run's requests: {json.loads(start(folder, mock.url, rows).communicate()[0])['usage']['requests']}")
+        print(
+            f"A third run's requests: {json.loads(start(folder, mock.url, rows).communicate()[0])['usage']['requests']}"
+        )
 
 
 def main() -> None:

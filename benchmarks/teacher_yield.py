@@ -1,7 +1,7 @@
 """Label, write and rewrite with a real teacher, and count what its checks let through.
 
-    python benchmarks/teacher_server.py &
-    python benchmarks/teacher_yield.py http://127.0.0.1:11500/v1 [--only label|write|rewrite] [--scale N] [--out DIR]
+python benchmarks/teacher_server.py &
+python benchmarks/teacher_yield.py http://127.0.0.1:11500/v1 [--only label|write|rewrite] [--scale N] [--out DIR]
 """
 
 import argparse
@@ -37,7 +37,16 @@ def label(teacher: str, out: Path, scale: int) -> None:
     rows = rows.with_columns(pl.col("label").replace_strict(names))
     shown = pl.when(pl.int_range(pl.len()) < 20 * scale).then("label")
     rows.with_columns(shown).write_csv(out / "messages.csv")
-    curate("label", out / "messages.csv", "--task", out / "task.toml", "--teacher", teacher, "--out", out / "labelled.jsonl")
+    curate(
+        "label",
+        out / "messages.csv",
+        "--task",
+        out / "task.toml",
+        "--teacher",
+        teacher,
+        "--out",
+        out / "labelled.jsonl",
+    )
     records = pl.read_ndjson(out / "labelled.jsonl", infer_schema_length=None)
     new = [record for record in records.iter_rows(named=True) if record["_meta"]["teacher"]]
     right = sum(each["questions"]["label"]["label"] == rows["label"][each["_meta"]["row"] - 1] for each in new)
@@ -45,7 +54,18 @@ def label(teacher: str, out: Path, scale: int) -> None:
 
 
 def write(teacher: str, out: Path, scale: int) -> None:
-    curate("write", out / "task.toml", "--teacher", teacher, "--rows", 8 * scale, "--tries", 2, "--out", out / "written.jsonl")
+    curate(
+        "write",
+        out / "task.toml",
+        "--teacher",
+        teacher,
+        "--rows",
+        8 * scale,
+        "--tries",
+        2,
+        "--out",
+        out / "written.jsonl",
+    )
 
 
 def rewrite(teacher: str, out: Path, scale: int) -> None:

@@ -12,6 +12,7 @@ _HOMES = {
     "Recipe": "curation.build.recipe",
     "fetch": "curation.build.fetch",
     "list_families": "curation.families",
+    "dedup": "curation.duplicates.corpus.run",
     "inspect": "curation.audit.audit",
     "convert": "curation.conversion",
     "leak_check": "curation.leaks",

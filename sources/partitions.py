@@ -9,6 +9,8 @@ from sources.family import Partition, stable_hash
 from sources.record import Record
 from sources.sameness import compared_text, folded
 
+# Where rows of two partitions are alike, the one of the higher rank gives way.
+RANKS: dict[Partition, int] = {"test": 0, "development": 1, "calibration": 2, "train": 3}
 _HELD_OUT: tuple[Partition, ...] = ("calibration", "development", "test")
 _NAMES: dict[str, Partition] = {
     **dict.fromkeys(("train", "training"), "train"),

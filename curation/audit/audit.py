@@ -10,14 +10,13 @@ from curation.audit import balance, repeats
 from curation.audit.census import Census
 from curation.audit.findings import EXAMPLES, SEVERITIES, Audit, Finding, Row, Severity
 from curation.audit.places import Places
-from curation.dedup.survey import Survey
-from curation.stages.overlap import RANKS
+from curation.duplicates.survey import Survey
 from sources.errors import CurateError
 from sources.formats.examples import examples_by_file
 from sources.formats.table import Table
 from sources.io.files import find_files
 from sources.io.memory import Data, as_path
-from sources.partitions import named_partitions
+from sources.partitions import RANKS, named_partitions
 from sources.progress import Progress, silent
 from sources.record import Record, as_text
 

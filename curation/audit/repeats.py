@@ -6,8 +6,8 @@ import numpy as np
 
 from curation.audit.findings import EXAMPLES, Finding, Severity
 from curation.audit.places import Places
-from curation.dedup.matching import NONE
-from curation.dedup.survey import Survey
+from curation.duplicates.matching import NONE
+from curation.duplicates.survey import Survey
 from curation.stages.conflicts import Conflicts
 from curation.stages.dedup import Dedup
 from curation.stages.overlap import Overlap

@@ -14,7 +14,7 @@ from curation.build.draw import as_groups, draw
 from curation.build.manifest import Drawn, File, Manifest, Tally
 from curation.build.own import OwnFiles, OwnRows, find_own
 from curation.build.recipe import Recipe
-from curation.dedup.settings import method
+from curation.duplicates.settings import method
 from curation.leaks.guard import Guard
 from curation.stages.dedup import Fresh
 from curation.stages.guard import Guarded

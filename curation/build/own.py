@@ -10,18 +10,18 @@ from typing import IO
 import numpy as np
 
 from curation.build.spool import Spool
-from curation.dedup.links import linked
-from curation.dedup.survey import Survey
+from curation.duplicates.links import linked
+from curation.duplicates.survey import Survey
 from curation.stages.conflicts import Conflicts
 from curation.stages.dedup import Dedup
-from curation.stages.overlap import RANKS, Overlap
+from curation.stages.overlap import Overlap
 from curation.stages.stage import Drop, Group, Stage, id_of
 from sources.errors import CurateError
 from sources.family import About, Partition, stable_hash
 from sources.formats.examples import examples_by_file
 from sources.io.files import find_files
 from sources.own import Own
-from sources.partitions import partition_of, splits_of_sources
+from sources.partitions import RANKS, partition_of, splits_of_sources
 from sources.progress import Progress
 from sources.record import Record
 from sources.sameness import compared_text

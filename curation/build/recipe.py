@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from curation.build import presets
 from curation.build.catalog import canonical_name, catalog
-from curation.dedup.settings import THRESHOLD, checked_threshold
+from curation.duplicates.settings import THRESHOLD, checked_threshold
 from curation.teachers.settings import Rewrite
 from generators.registry import from_file
 from generators.toolkit.levels import at_levels, levels_of

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 COMMANDS = (
     "build", "leak-check", "train-probe", "ablate", "search", "depth", "export", "decide", "inspect", "families",
-    "label", "write", "convert", "fetch", "demo",
+    "label", "write", "dedup", "convert", "fetch", "demo",
 )  # fmt: skip
 FAILED, INTERRUPTED = 2, 130
 _GRACE = 2  # Seconds to tidy up in after Ctrl-C.

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from curation.dedup.matching import NONE
-from curation.dedup.survey import Survey
+from curation.duplicates.matching import NONE
+from curation.duplicates.survey import Survey
 from curation.stages.whole_set import Namer, WholeSetStage
 from sources.record import Record
 

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from curation.dedup.index import Index, keyed, rule_for
-from curation.dedup.matching import NONE, Rows
-from curation.dedup.settings import DUPLICATE, NEAR_DUPLICATE, THRESHOLD
-from curation.dedup.sketch import NO_STOCK
-from curation.dedup.survey import Survey
-from curation.dedup.words import words_of
+from curation.duplicates.index import Index, keyed, rule_for
+from curation.duplicates.matching import NONE, Rows
+from curation.duplicates.settings import DUPLICATE, NEAR_DUPLICATE, THRESHOLD
+from curation.duplicates.sketch import NO_STOCK
+from curation.duplicates.survey import Survey
+from curation.duplicates.words import words_of
 from curation.stages.stage import Drop, Group, batches, id_of
 from curation.stages.whole_set import Namer, WholeSetStage
 from sources.record import Record

@@ -2,14 +2,12 @@
 
 import numpy as np
 
-from curation.dedup.index import Index, rule_for
-from curation.dedup.matching import NONE
-from curation.dedup.survey import Survey, firsts
+from curation.duplicates.index import Index, rule_for
+from curation.duplicates.matching import NONE
+from curation.duplicates.survey import Survey, firsts
 from curation.stages.whole_set import Namer, WholeSetStage
-from sources.family import Partition
 
 OVERLAP = "also in the held-out split"
-RANKS: dict[Partition, int] = {"test": 0, "development": 1, "calibration": 2, "train": 3}
 
 
 class Overlap(WholeSetStage):

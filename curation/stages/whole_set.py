@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
-from curation.dedup.matching import NONE
+from curation.duplicates.matching import NONE
 from curation.stages.stage import Drop, Group, id_of
 
 Namer = Callable[[int], str | None]  # From a place in the survey to what that record is called.

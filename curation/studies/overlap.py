@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from curation.dedup.survey import Survey
-from curation.dedup.words import words_of
+from curation.duplicates.survey import Survey
+from curation.duplicates.words import words_of
 from curation.leaks.guard import Guard
 from curation.stages.guard import Guarded
 from curation.stages.overlap import OVERLAP, Overlap

@@ -7,10 +7,10 @@ from datasketch import MinHash, MinHashLSH
 from hypothesis import given
 from hypothesis import strategies as st
 
-from curation.dedup import sketch
-from curation.dedup.links import linked_groups
-from curation.dedup.survey import Survey
-from curation.dedup.words import MIXER, words_of
+from curation.duplicates import sketch
+from curation.duplicates.links import linked_groups
+from curation.duplicates.survey import Survey
+from curation.duplicates.words import MIXER, words_of
 from curation.stages.conflicts import in_conflict
 from curation.stages.dedup import Dedup, Fresh
 from curation.stages.overlap import Overlap
@@ -89,7 +89,7 @@ def test_tickets_made_of_a_few_phrases_stay_beside_a_footer():
 
 
 def test_a_footer_that_few_rows_of_a_large_set_have_is_still_stock(monkeypatch):
-    monkeypatch.setattr("curation.dedup.repeats._WORDS_AT_ONCE", 3000)
+    monkeypatch.setattr("curation.duplicates.repeats._WORDS_AT_ONCE", 3000)
     assert _dropped([*map(prose, range(2000)), *(f"{prose(-seed, 6)} {FOOTER}" for seed in range(1, 9))]) == {}
 
 

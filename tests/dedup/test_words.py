@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from curation.dedup.words import words_of
+from curation.duplicates.words import words_of
 
 
 def _words(text):

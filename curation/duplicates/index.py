@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from curation.dedup.hashing import table_size
-from curation.dedup.matching import BUCKET, MOST_PROVED, NONE, Buckets, Matches, Rows, Rule, file_rows, match
-from curation.dedup.settings import THRESHOLD
-from curation.dedup.sketch import NO_STOCK, hash_functions, sketch
-from curation.dedup.words import Texts
+from curation.duplicates.hashing import table_size
+from curation.duplicates.matching import BUCKET, MOST_PROVED, NONE, Buckets, Matches, Rows, Rule, file_rows, match
+from curation.duplicates.settings import THRESHOLD
+from curation.duplicates.sketch import NO_STOCK, hash_functions, sketch
+from curation.duplicates.words import Texts
 
 
 def rule_for(threshold: float | None, across_tags: bool = False) -> Rule:

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from curation.dedup.matching import NONE
-from curation.dedup.survey import Survey, firsts
+from curation.duplicates.matching import NONE
+from curation.duplicates.survey import Survey, firsts
 from sources.record import Record
 
 

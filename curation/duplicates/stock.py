@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from curation.dedup.hashing import emptied, run_hash, slot_of, table_size
-from curation.dedup.words import FLAG_BITS, IS_WORD, Texts
+from curation.duplicates.hashing import emptied, run_hash, slot_of, table_size
+from curation.duplicates.words import FLAG_BITS, IS_WORD, Texts
 from curation.text.jit import helper, kernel, signed
 
 PASSAGE = 8  # Words. Shorter runs are common by the nature of language.

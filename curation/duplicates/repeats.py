@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from curation.dedup.index import Index, keyed, rule_for
-from curation.dedup.matching import NONE, Rows
-from curation.dedup.signing import Sketches
-from curation.dedup.sketch import sharing_a_band
-from curation.dedup.stock import STOCK_ROWS, find_stock, stock_words
-from curation.dedup.words import MIXER, Texts
+from curation.duplicates.index import Index, keyed, rule_for
+from curation.duplicates.matching import NONE, Rows
+from curation.duplicates.signing import Sketches
+from curation.duplicates.sketch import sharing_a_band
+from curation.duplicates.stock import STOCK_ROWS, find_stock, stock_words
+from curation.duplicates.words import MIXER, Texts
 
 _WORDS_AT_ONCE = 1 << 19  # Stock text is looked for in this many words at a time.
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from curation.dedup.hashing import emptied, is_stock, shingle, shingle_count, slot_of
-from curation.dedup.words import MIXER, Texts
+from curation.duplicates.hashing import emptied, is_stock, shingle, shingle_count, slot_of
+from curation.duplicates.words import MIXER, Texts
 from curation.text.jit import helper, inline, kernel, signed, unsigned
 
 NONE = -1

@@ -5,9 +5,9 @@ from functools import cache
 
 import numpy as np
 
-from curation.dedup.settings import THRESHOLD
-from curation.dedup.signing import Sketches, sign
-from curation.dedup.words import Texts
+from curation.duplicates.settings import THRESHOLD
+from curation.duplicates.signing import Sketches, sign
+from curation.duplicates.words import Texts
 from curation.text.minhash import permutations
 
 PERMUTATIONS = 128

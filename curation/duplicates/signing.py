@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from curation.dedup.hashing import is_stock, run_hash, shingle, shingle_count
-from curation.dedup.words import MIXER, Texts
+from curation.duplicates.hashing import is_stock, run_hash, shingle, shingle_count
+from curation.duplicates.words import MIXER, Texts
 from curation.text.jit import kernel, signed
 from curation.text.minhash import EMPTY, update
 

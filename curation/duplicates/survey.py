@@ -7,14 +7,14 @@ from itertools import islice
 
 import numpy as np
 
-from curation.dedup.holding import holding_pairs
-from curation.dedup.index import alike_from
-from curation.dedup.repeats import Comparison, Repeats, narrow
-from curation.dedup.settings import THRESHOLD
-from curation.dedup.signing import Sketches
-from curation.dedup.sketch import hash_functions, sketch
-from curation.dedup.stock import stock_words
-from curation.dedup.words import Texts, words_of
+from curation.duplicates.holding import holding_pairs
+from curation.duplicates.index import alike_from
+from curation.duplicates.repeats import Comparison, Repeats, narrow
+from curation.duplicates.settings import THRESHOLD
+from curation.duplicates.signing import Sketches
+from curation.duplicates.sketch import hash_functions, sketch
+from curation.duplicates.stock import stock_words
+from curation.duplicates.words import Texts, words_of
 from sources.record import Question, Record
 from sources.sameness import compared_text, folded, wording
 

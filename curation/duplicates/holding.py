@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from curation.dedup.hashing import extended, run_hash, slot_of, table_size
-from curation.dedup.words import MIXER, OPENS_CLAUSE, Texts
+from curation.duplicates.hashing import extended, run_hash, slot_of, table_size
+from curation.duplicates.words import MIXER, OPENS_CLAUSE, Texts
 from curation.text.jit import helper, inline, kernel, signed, unsigned
 
 _PHRASE = 5  # A text of fewer words is held only by a row whose own text is at most...

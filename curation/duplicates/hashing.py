@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from curation.dedup.words import FLAG_BITS, MIXER
+from curation.duplicates.words import FLAG_BITS, MIXER
 from curation.text.jit import inline, signed, unsigned
 
 SHINGLE = 3  # Rows are compared by their runs of this many words. A shorter row is one run.
