@@ -14,6 +14,8 @@ _HOMES = {
     "list_families": "curation.families",
     "dedup": "curation.duplicates.corpus.run",
     "inspect": "curation.audit.audit",
+    "review": "curation.api.review",
+    "select": "curation.api.select",
     "convert": "curation.conversion",
     "leak_check": "curation.leaks",
     "train_probe": "curation.api.train_probe",

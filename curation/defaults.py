@@ -8,5 +8,7 @@ DATA = Path("curated/data")
 DEMO = Path("curated/demo")
 DEPTH_FOLDER = Path("curated/depth")
 EXPORT_FOLDER = Path("curated/decider")
+REVIEW = Path("curated/review")
 
 DEPTH_BUDGET = 2000
+EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"

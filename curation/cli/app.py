@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     import typer
 
 COMMANDS = (
-    "build", "leak-check", "train-probe", "ablate", "search", "depth", "export", "decide", "inspect", "families",
-    "label", "write", "dedup", "convert", "fetch", "demo",
+    "build", "leak-check", "train-probe", "ablate", "search", "depth", "export", "decide", "inspect", "review",
+    "select", "families", "label", "write", "dedup", "convert", "fetch", "demo",
 )  # fmt: skip
 FAILED, INTERRUPTED = 2, 130
 _GRACE = 2  # Seconds to tidy up in after Ctrl-C.

@@ -1,0 +1,1 @@
+"""Which rows teach most: those that are clean, stand for many others, and are unlike the rows already kept."""
