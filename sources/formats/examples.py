@@ -61,12 +61,6 @@ def examples_by_file(
     return _table_examples(files, table or Table(), labelled)
 
 
-def records_by_file(files: Sequence[Path], table: Table, labelled: bool = True) -> list[Iterator[Record | str]]:
-    """Each file's rows as records, or the reason that one is none."""
-    by_file = examples_by_file(files, table, labelled)
-    return [(each.record or str(each.reason) for each in examples) for examples in by_file]
-
-
 def holds_records(files: Sequence[Path]) -> bool:
     """Whether the rows are decision records, not a plain table."""
     nested = (file for file in files if format_of(file) in ("jsonl", "json", "parquet"))
@@ -96,8 +90,7 @@ class _TableFile:
         chosen = [table.choices] if isinstance(table.choices, str) else table.choices or []
         self._columns = list(dict.fromkeys([*required, *self.slots, *chosen[:2], *filter(None, [table.id])]))
         first = next(self._rows(), None)
-        names = list(first.value) if first else []
-        self.is_empty = first is None
+        self.names = names = list(first.value) if first else []
         self.label = spelled_as(names, [table.label]).get(table.label, table.label)
         self.id = table.id or id_column(names)
         self.choices = [spelled_as(names, chosen).get(name, name) for name in chosen]
@@ -181,7 +174,7 @@ def _table_examples(files: Sequence[Path], table: Table, labelled: bool) -> list
     if table.question and table.question_column:
         raise CurateError("Give --question or --question-column, not both. A question may quote a cell as {column}.")
     parts = [_TableFile(file, table, labelled) for file in files]
-    filled = [part for part in parts if not part.is_empty]
+    filled = [part for part in parts if part.names]
     if not filled:
         raise CurateError(f"{files[0]} holds no rows.")
     if all(part.choices for part in filled) and (table.choices or not (table.levels or table.options)):
@@ -195,6 +188,11 @@ def _table_examples(files: Sequence[Path], table: Table, labelled: bool) -> list
             if len(places) > _MOST_SPELLINGS:
                 raise too_many_or_few(str(files[0]), table, f"over {_MOST_SPELLINGS:,}")
         counts[label] += 1
+    if not (any(counts) or table.options or table.levels) and filled[0].label not in filled[0].names:
+        raise MissingColumn(
+            f"{files[0]}: there is no column {table.label!r}. The columns are: {', '.join(filled[0].names)[:300]}. "
+            "Name yours with --label-column, or if the rows have no labels, name the classes with --options or --scale."
+        )
     asked = ask_classes(counts, places, table, labelled, str(files[0]))
 
     def ask(row: Row, label: str) -> Asked:
