@@ -65,7 +65,7 @@ def main() -> None:
         print(f"| `ablate` | training on {name} | {words.effect(effect.overall)} | {effect.verdict} |")
     for each in found.comparisons:
         print(f"| `search` | winner against start, on test | {words.effect(each)} | {each.verdict} |")
-    print(f"\n{words.findings(found)[0].text}")
+    print(f"\n{words.verdicts(found)[0].text}")
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
     python benchmarks/study_reference.py [--budget QUESTIONS | --epochs N] [--eval-size QUESTIONS] [--model M]
 
 Set CURATE_DATA_DIR and CURATE_BENCHMARK to run it offline. It prints Markdown, and resumes if it is stopped.
+A mix that is already in the output folder is used as it is.
 """
 
 import argparse
@@ -14,6 +15,7 @@ from curation.build.recipe import make_recipe
 from curation.cli.terminal import progress
 from curation.report import study_words as words
 from curation.report.markdown import markdown_table
+from curation.report.study_tables import baselines
 from curation.studies.results import StudyResult
 
 MIXES = {
@@ -34,9 +36,18 @@ def scores(result: StudyResult) -> str:
             *(f"{row.by_family[family].accuracy:.1%}" for family in ("trec", "policy")),
             *map(words.benchmark, row.benchmarks.values()),
         ]
-        for row in (result.chance, result.untrained, *result.mixes)
+        for row in (*baselines(result), *result.mixes)
     ]
     return markdown_table(["Mix", "Accuracy", "Log-loss", "On trec", "On policy", *result.chance.benchmarks], rows)
+
+
+def tasks(result: StudyResult) -> str:
+    names = list(result.chance.benchmarks["transfer"].by_family)
+    rows = [
+        [row.name, *(f"{100 * row.benchmarks['transfer'].by_family[name].accuracy:.0f}" for name in names)]
+        for row in (*baselines(result), *result.mixes)
+    ]
+    return markdown_table(["Accuracy, %", *names], rows)
 
 
 def differences(result: StudyResult) -> str:
@@ -46,7 +57,8 @@ def differences(result: StudyResult) -> str:
         "On families that neither did": ("nll", "trained by neither"),
     } | {f"{name} accuracy, points": ("accuracy", name) for name in result.chance.benchmarks}
     cells = {
-        (each.candidate, each.metric, each.on): f"{words.effect(each)}, {each.verdict}"
+        (each.candidate, each.metric, each.on): words.effect(each)
+        + ("" if each.verdict == "inconclusive" else f", **{each.verdict}**")
         for each in (*result.comparisons, *result.effects, *result.benchmark_effects)
     }
     rows = [[mix.name, *(cells.get((mix.name, *on), "") for on in columns.values())] for mix in result.mixes[1:]]
@@ -67,12 +79,14 @@ def main() -> None:
         options["budget"] = 2400
     with progress() as report:
         for name, (preset, added) in MIXES.items():
-            build_mix(make_recipe(added, preset=preset), out / name, progress=report)
-        result = train_probe([out / name for name in MIXES], out=out / "study", progress=report, **options)
+            if not (out / name).exists():
+                build_mix(make_recipe(added, preset=preset), out / name, progress=report)
+        mixes = [out / name for name in MIXES]
+        result = train_probe(mixes, benchmarks=["transfer"], out=out / "study", progress=report, **options)
 
     setting = " ".join([words.probe(result), words.evaluation(result), *result.notes, *words.caveats(result)])
     verdicts = "\n".join(f"- {finding.text}" for finding in words.findings(result))
-    print(setting, scores(result), differences(result), verdicts, words.power(result) or "", sep="\n\n")
+    print(setting, scores(result), differences(result), tasks(result), verdicts, sep="\n\n")
 
 
 if __name__ == "__main__":

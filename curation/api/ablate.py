@@ -1,7 +1,6 @@
 """`curate ablate`."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from curation import defaults
@@ -10,11 +9,12 @@ from curation.report.study import study_page
 from curation.studies.ablation import ablate_families
 from curation.studies.options import StudyOptions
 from curation.studies.results import StudyResult
+from sources.io.memory import Data
 from sources.progress import Progress, silent
 
 
 def ablate(
-    mix: Path | str = defaults.BUILD,
+    mix: Data = defaults.BUILD,
     *,
     drop: str | Sequence[str] = (),
     add: str | Sequence[str] = (),

@@ -8,12 +8,13 @@ from curation.report.depth import depth_page
 from curation.studies.depth import sweep_layers
 from curation.studies.depth_results import DepthResult
 from curation.studies.options import COMPARISON_SEEDS, EVAL_SIZE, StudyOptions
+from sources.io.memory import Data
 from sources.progress import Progress, silent
 from trainer.settings import Settings
 
 
 def depth(
-    mix: Path | str = defaults.BUILD,
+    mix: Data = defaults.BUILD,
     models: Path | str | Sequence[Path | str] = (),
     *,
     layers: Sequence[int] = (),

@@ -1,6 +1,5 @@
 """`curate search`."""
 
-from pathlib import Path
 from typing import Any
 
 from curation import defaults
@@ -8,11 +7,12 @@ from curation.report.study import study_page
 from curation.studies.options import StudyOptions
 from curation.studies.results import StudyResult
 from curation.studies.searching import search_weights
+from sources.io.memory import Data
 from sources.progress import Progress, silent
 
 
 def search(
-    mix: Path | str = defaults.BUILD,
+    mix: Data = defaults.BUILD,
     *,
     runs: int | None = None,
     minutes: float | None = None,

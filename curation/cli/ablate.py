@@ -23,4 +23,4 @@ def command(
     """Drop or add one family at a time, to see which helps and which hurts."""
     from curation.api.ablate import ablate
 
-    run(partial(ablate, mix, drop=drop or (), add=add or (), curve=curve), **options)
+    run(study=partial(ablate, mix, drop=drop or (), add=add or (), curve=curve), **options)

@@ -23,4 +23,4 @@ def command(
     """
     from curation.api.search import search
 
-    run(partial(search, mix, runs=runs, minutes=minutes), **options)
+    run(study=partial(search, mix, runs=runs, minutes=minutes), **options)

@@ -17,4 +17,4 @@ def command(
     """Train and score probes on a mix. Given several, compare each with the first."""
     from curation.api.train_probe import train_probe
 
-    run(partial(train_probe, mixes or ()), **options)
+    run(study=partial(train_probe, mixes or ()), **options)

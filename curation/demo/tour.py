@@ -44,7 +44,9 @@ def demo_steps(out: Path | str = defaults.DEMO, model: str | None = None, budget
         return leak_check(planted, BENCHMARK, clean=wide, progress=progress)
 
     # MiniLM even on a GPU, where the default torso is a download of several gigabytes.
-    compare = partial(train_probe, model=model or CPU_MODEL, budget=budget or BUDGET, benchmarks=[BENCHMARK], unseen=[])
+    compare = partial(
+        train_probe, model=model or CPU_MODEL, budget=budget or BUDGET, only_benchmarks=[BENCHMARK], unseen=[]
+    )
     return {
         "Build the mix narrow: policy cases": partial(
             build_mix, Recipe({"policy": BUDGET}, held_out=HELD_OUT), narrow, [BENCHMARK]

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from curation.report.figures import image, legend
 from curation.report.page import render
-from curation.report.study_words import METRIC_NAMES, TONES, Finding, effect
+from curation.report.study_words import METRIC_NAMES, TONES, Finding, effect, reach
 from curation.studies.depth_results import COMPARED, DepthResult, LayerScores, Profile
 from curation.studies.results import Comparison
 
@@ -43,7 +43,14 @@ def findings(result: DepthResult) -> list[Finding]:
         if len(torso.layers) > 1
     ]
     others = groupby(result.comparisons, key=lambda each: each.baseline)
-    return found + [_of(comparisons, other) for other, comparisons in others]
+    found += [_of(comparisons, other) for other, comparisons in others]
+    if result.majority is not None:
+        best = next(torso for torso in result.torsos if torso.model == result.model).chosen
+        beaten = best.intervals["accuracy"][0] > result.majority
+        ending = "." if beaten else ", and the recommended layer is not clearly better."
+        text = f"Always giving the commonest answer gets {result.majority:.1%}{ending}"
+        found.append(Finding("muted" if beaten else "bad", text))
+    return found
 
 
 def method(result: DepthResult) -> str:
@@ -73,6 +80,7 @@ def _of(comparisons: Iterable[Comparison], other: str) -> Finding:
     nll, accuracy = comparisons
     verdict = f"against {other} is inconclusive" if nll.verdict == "inconclusive" else f"is {nll.verdict} than {other}"
     text = f"{nll.candidate} {verdict}: log-loss {effect(nll)}, accuracy {effect(accuracy)} points."
+    text += reach(nll)
     return Finding(TONES[nll.verdict], text)
 
 

@@ -17,7 +17,7 @@ Arguments = ParamSpec("Arguments")
 COLOURS = {"good": "#1a7f37", "bad": "#cf222e", "muted": "#59636e"}
 SERIES = ["#0969da", "#e16f24", "#8250df", "#1b7c83", "#bf3989", "#9a6700", "#54aeff", "#24292f"]
 RULE = "#afb8c1"
-WIDE, _HALF = 10.8, (5.2, 3.0)  # Inches.
+WIDE, HALF = 10.8, (5.2, 3.0)  # Inches.
 _LABEL = 32
 _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none", "svg.hashsalt": "curate", "text.parse_math": False, "font.size": 9,
@@ -40,7 +40,7 @@ def image(draw: Callable[Arguments, Figure]) -> Callable[Arguments, str]:
     return drawn
 
 
-def plot(x: str, y: str, size: tuple[float, float] = _HALF) -> tuple[Figure, Axes]:
+def plot(x: str, y: str, size: tuple[float, float] = HALF) -> tuple[Figure, Axes]:
     figure = Figure(figsize=size)
     return figure, figure.add_subplot(xlabel=x, ylabel=y)
 

@@ -2,6 +2,7 @@
 
 from statistics import median
 
+from curation.report import errors, study_tables
 from curation.report import study_words as words
 from curation.report.page import render
 from curation.studies.results import Comparison, StudyResult
@@ -25,6 +26,8 @@ def study_page(result: StudyResult) -> str:
         title=_TITLES[result.command] if result.comparisons or result.search else "What did the probe learn?",
         result=result,
         words=words,
+        tables=study_tables,
+        errors=errors,
         plots=plots,
         forest=result.comparisons + on_others,
         heat=heat,

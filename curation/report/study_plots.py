@@ -6,9 +6,11 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from curation.report.figures import COLOURS, RULE, SERIES, WIDE, image, label, legend, plot
-from curation.report.study_words import METRIC_NAMES, TONES
+from curation.report.figures import COLOURS, HALF, RULE, SERIES, WIDE, image, label, legend, plot
+from curation.report.study_words import METRIC_NAMES, TONES, name
 from curation.studies.results import Comparison, Performance, Search, StudyResult
+
+_FEWEST_IN_BIN = 10  # A bin of fewer questions is all noise, and the curve passes it by.
 
 
 @image
@@ -36,24 +38,36 @@ def forest(comparisons: Sequence[Comparison]) -> Figure:
 
 @image
 def training(result: StudyResult) -> Figure:
-    figure, axes = plot("questions trained on", "training loss, mean over seeds")
+    figure, axes = plot("questions trained on", "training loss, mean over seeds", (HALF[0], HALF[1] + 0.8))
     for mix in result.mixes:
-        losses = np.mean([run.loss for run in mix.runs], axis=0)
+        losses = np.mean([run.loss for run in mix.sound_runs or mix.runs], axis=0)
         axes.plot(np.linspace(0, mix.budget, len(losses) + 1)[1:], losses)
-    return legend(figure, axes, [mix.name for mix in result.mixes])
+    return legend(figure, axes, list(map(name, result.mixes)))
 
 
 @image
 def calibration(performances: Sequence[Performance]) -> Figure:
-    figure, axes = plot("confidence", "accuracy")
-    for each in performances:
-        confidence, accuracy, share = np.transpose(each.reliability)
-        filled = share >= min(0.01, share.max())  # A bin of a few questions is all noise.
-        axes.plot(confidence[filled], accuracy[filled], marker="o", markersize=3.5)
-    legend(figure, axes, [each.name for each in performances])
+    """The curves, over the number of questions behind each of their points."""
+    figure = Figure(figsize=(HALF[0], HALF[1] + 0.8))
+    axes, counts = figure.subplots(2, sharex=True, height_ratios=[3, 1])
+    width = 0.09 / len(performances)
+    for place, each in enumerate(performances):
+        confidence, accuracy, _ = np.transpose(each.reliability)
+        filled = np.array(each.reliability_counts) >= min(_FEWEST_IN_BIN, max(each.reliability_counts))
+        (line,) = axes.plot(confidence[filled], accuracy[filled], marker="o", markersize=3.5)
+        axes.scatter(confidence[~filled], accuracy[~filled], s=12, facecolors="none", edgecolors=line.get_color())
+        bins = np.minimum(np.floor(confidence * 10 + 1e-9), 9) / 10
+        bars = counts.bar(
+            bins + 0.005 + place * width, each.reliability_counts, width, align="edge", color=line.get_color()
+        )
+        if len(performances) == 1:
+            counts.bar_label(bars, fontsize=8, color=COLOURS["muted"])
+    legend(figure, axes, list(map(name, performances)))
     axes.axline((0, 0), (1, 1), color=RULE, linewidth=1, zorder=0)
-    axes.set(xlim=(0, 1), ylim=(0, 1.02))
-    for axis in (axes.xaxis, axes.yaxis):
+    axes.set(xlim=(0, 1), ylim=(-0.02, 1.02), ylabel="accuracy")
+    counts.set(xlabel="confidence", ylabel="questions")
+    counts.margins(y=0.25)
+    for axis in (counts.xaxis, axes.yaxis):
         axis.set_major_formatter(PercentFormatter(1))
     return figure
 
@@ -73,7 +87,9 @@ def rows(result: StudyResult) -> Figure:
     axes.set_xticks(questions, [f"{count:,}" for count in questions])
     axes.minorticks_off()
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    return legend(figure, axes, ["all families", *families])
+    if result.majority:
+        axes.axhline(result.majority.development.accuracy, color=RULE, linestyle="--")
+    return legend(figure, axes, ["all families", *families, *(["majority"] if result.majority else [])])
 
 
 @image

@@ -1,5 +1,6 @@
 """`curate ablate`: what each family does for the probe, and how accuracy grows with the number of rows."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -13,18 +14,18 @@ from curation.studies.options import COMPARISON_SEEDS, StudyOptions
 from curation.studies.results import Comparison, CurvePoint, FamilyEffect, StudyResult
 from curation.studies.runner import Arm
 from curation.studies.scoreboard import Pair, Scoreboard
-from curation.studies.statistics import estimate
 from curation.studies.study import Page, begin
 from sources.errors import CurateError
+from sources.io.memory import Data
 from sources.progress import Progress
 
 _HALVINGS = (8, 4, 2, 1)
 
 
 def ablate_families(
-    mix: Path | str, drop: list[str], add: list[str], curve: bool, options: StudyOptions, page: Page, progress: Progress
+    mix: Data, drop: list[str], add: list[str], curve: bool, options: StudyOptions, page: Page, progress: Progress
 ) -> StudyResult:
-    base = inputs.load_all([mix])[0]
+    base = inputs.load_all([mix], options)[0]
     families = list(questions_by_family(base.train))
     dropped = _to_drop(drop if drop or add or curve else families, families, base)
     added = [_to_add(spec, families, options) for spec in dict.fromkeys(add)]
@@ -38,10 +39,17 @@ def ablate_families(
         arms = [replace(arm, budget=budget) for arm, budget in zip((whole, *variants), budgets, strict=True)]
         steps = _curve_arms(arms[0], options.budgets([whole.budget])[0]) if curve else []
         board = study.score(arms + steps, range(options.seeds or COMPARISON_SEEDS), study.evaluation.without_test())
-        points = [_point(board, arm) for arm in steps]
+        points = [_point(board, arm) for arm in steps if not board.failed(arm.name)]
+        study.notes.extend(
+            f"{arm.name}: the run with seed {run.seed} failed, and is left out of the curve."
+            for arm in steps
+            for run in board.all_runs[arm.name]
+            if run.failure
+        )
         for arm in steps:
             board.withdraw(arm.name)  # Shorter runs are noisier, and would widen the families' intervals.
 
+        pairs = board.comparable(pairs)
         among = 2 * len(pairs)  # A family is judged on everything, and on the other families alone.
         overall = [board.development.compare(pair, "nll", among) for pair in pairs]
         result = study.result(board, arms, pairs, overall)
@@ -67,7 +75,7 @@ def _to_drop(names: Sequence[str], families: list[str], base: StudyMix) -> list[
 
 def _to_add(spec: str, families: list[str], options: StudyOptions) -> StudyMix:
     if Path(spec).exists() or "/" in spec:
-        return inputs.load_all([spec])[0]
+        return inputs.load_all([spec], options, "added " + re.sub("[,:]", "_", Path(spec).name))[0]
     added = inputs.draw(make_recipe(spec), options.data_dir)
     if added.name in families:
         raise CurateError(f"The mix already has {added.name}. To see what it does, use --drop {added.name}.")
@@ -94,10 +102,7 @@ def _effect(
     sheet = board.development
     itself = sheet.key.within(own)
     on_others = sheet.compare(pair, "nll", among, "other families", ~itself) if not itself.all() else None
-    learned = None
-    if itself.any():
-        above_chance = sheet.marks[pair.candidate].accuracy - sheet.key.chance().accuracy
-        learned = estimate(sheet.key, above_chance, where=itself).interval()[0] > 0
+    learned = sheet.learned(pair.candidate, itself) if itself.any() else None
 
     # On held-out labels that are noise, training "helps" just by teaching the probe to guess evenly. So a family that
     # was not learned cannot vouch for itself, and is judged on the others.

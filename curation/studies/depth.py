@@ -12,10 +12,12 @@ from curation.studies import inputs
 from curation.studies.depth_profiles import compare_torsos, entrant, profile
 from curation.studies.depth_results import DepthResult, Profile
 from curation.studies.evaluation import Evaluation, fix_evaluation
+from curation.studies.labelled import Reader
 from curation.studies.metrics import padded
 from curation.studies.options import COMPARISON_SEEDS, StudyOptions
 from curation.studies.scoreboard import ScoredPart
 from sources.errors import CurateError
+from sources.io.memory import Data
 from sources.io.output import whole_folder
 from sources.io.versions import write_stored
 from sources.progress import Progress
@@ -35,7 +37,7 @@ class _Task:
 
 
 def sweep_layers(
-    mix: Path | str,
+    mix: Data,
     models: Sequence[str],
     layers: Sequence[int],
     options: StudyOptions,
@@ -43,17 +45,17 @@ def sweep_layers(
     progress: Progress,
 ) -> DepthResult:
     seeds, budget, out = options.seeds or COMPARISON_SEEDS, options.budget or DEPTH_BUDGET, Path(options.out)
-    (loaded,) = inputs.load_all([mix])
-    notes: list[str] = []
-    evaluation, screen = fix_evaluation([loaded], [], [], options.eval_size, notes)
+    (loaded,) = inputs.load_all([mix], options)
+    notes = list(loaded.notes)
+    evaluation, screen = fix_evaluation([loaded], [], [], options.eval_size, Reader([loaded], None, notes))
     train = screen.sift(loaded.train).kept
     if not train:
-        raise CurateError(f"Every train record of {mix} is also held out. Train on other records.")
+        raise CurateError(f"Every train record of {loaded.path} is also held out. Train on other records.")
     if removed := len(loaded.train) - len(train):
         notes.append(f"Train records left out because they match held-out rows: {removed:,}.")
     task = _Task(train, evaluation, min(budget, inputs.count_questions(train)), seeds)
 
-    with whole_folder(out, "depth", [Path(mix)]) as folder:
+    with whole_folder(out, "depth", [Path(loaded.path)]) as folder:
         plans = {}
         for name in models or [""]:
             setup = resolve(msgspec.structs.replace(options.probe, model=name or None))
@@ -70,6 +72,7 @@ def sweep_layers(
             budget=task.budget,
             model=best.model,
             layer=best.recommended,
+            majority=sheet.key.scores(sheet.majority).accuracy,
             torsos=profiles,
             comparisons=comparisons,
             notes=notes,

@@ -43,6 +43,7 @@ class DepthResult:
     budget: int
     model: str  # With `layer`, the recommendation.
     layer: int
+    majority: float | None = None  # The accuracy of always giving the commonest answer.
     torsos: list[Profile]
     comparisons: list[Comparison]  # The recommended torso less each other one, each at its recommended layer.
     notes: list[str]

@@ -6,8 +6,10 @@ from pathlib import Path
 
 from curation.studies import inputs
 from curation.studies.inputs import StudyMix
+from curation.studies.labelled import Reader
+from curation.studies.options import StudyOptions
 from sources.family import PARTITIONS, Partition, stable_hash
-from sources.formats.kev import read_records
+from sources.io.memory import as_path
 from sources.io.offline import data_folder
 from sources.record import Record
 from sources.transfer import TRANSFER, transfer_records
@@ -19,22 +21,24 @@ def is_transfer(spec: object) -> bool:
 
 
 def held_out_sources(
-    spec: Path | str | None, mixes: Sequence[StudyMix], data_dir: Path | None, confirming: bool
+    options: StudyOptions, mixes: Sequence[StudyMix], reader: Reader, confirming: bool
 ) -> list[StudyMix]:
     """The mixes whose held-out partitions a study is calibrated and scored on.
 
     A folder brings its own partitions. A single file or `transfer` is held out whole, and the mixes' calibration rows
     fit the temperatures. A study that is `confirming` a choice sets half of those groups aside as its test partition.
     """
-    if spec is None:
+    if options.eval_on is None:
         return list(mixes)
-    if is_transfer(spec):
+    if is_transfer(options.eval_on):
         name, path = TRANSFER, ""
-        records = [record for task in transfer_records(data_folder(data_dir)).values() for record in task]
-    elif Path(spec).is_file() and not any(mix.path and Path(spec).samefile(mix.path) for mix in mixes):
-        name, path, records = Path(spec).name, str(spec), read_records(spec)
+        records = [record for task in transfer_records(data_folder(options.data_dir)).values() for record in task]
     else:
-        return [inputs.load(spec)]
+        path = as_path(options.eval_on, "held-out")
+        file, name = Path(path), Path(path).name
+        if not file.is_file() or any(mix.path and file.samefile(mix.path) for mix in mixes):
+            return [inputs.load(path, options)]
+        records = reader.read(name, [file])
     outside = _empty()
     for record in records:
         outside["test" if confirming and stable_hash("confirm", record.group) % 2 else "development"].append(record)

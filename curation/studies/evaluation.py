@@ -7,17 +7,17 @@ from functools import cached_property
 
 from curation.build.catalog import canonical_name
 from curation.build.recipe import Recipe, listed
-from curation.studies import inputs
+from curation.studies import inputs, jevbench_rules
 from curation.studies.held_out import pool
 from curation.studies.inputs import StudyMix
+from curation.studies.labelled import Reader
 from curation.studies.options import StudyOptions
 from curation.studies.overlap import Screen
 from curation.studies.store import digest
 from sources.benchmarks import Benchmark
 from sources.errors import CurateError
 from sources.family import Partition
-from sources.formats.kev import is_record, iter_records
-from sources.io.rows import read_rows
+from sources.formats.examples import holds_records
 from sources.record import Record
 
 # Generated families need no download. These come short first, since a comparison scores two of them in every run.
@@ -33,6 +33,7 @@ class Part:
     name: str
     records: list[Record]
     caveat: str | None = None
+    rules: str | None = None
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def unseen_families(mixes: Sequence[StudyMix], options: StudyOptions, comparing:
     held = {record.family for mix in mixes for records in mix.partitions.values() for record in records}
     if options.unseen is not None:
         names = [name for name in map(canonical_name, listed(options.unseen)) if name not in held]
-    elif comparing and not options.eval_on:
+    elif comparing and options.eval_on is None:
         names = [name for name in _UNSEEN if name not in held][:_UNSEEN_FAMILIES]
     else:
         names = []
@@ -75,11 +76,11 @@ def unseen_families(mixes: Sequence[StudyMix], options: StudyOptions, comparing:
 
 
 def fix_evaluation(
-    mixes: Sequence[StudyMix], unseen: Sequence[StudyMix], benchmarks: Sequence[Benchmark], size: int, notes: list[str]
+    mixes: Sequence[StudyMix], unseen: Sequence[StudyMix], benchmarks: Sequence[Benchmark], size: int, reader: Reader
 ) -> tuple[Evaluation, Screen]:
-    """The evaluation set, and the screen that keeps it out of training. What is left out goes into `notes`."""
-    screen, dropped = Screen(benchmarks), Counter[str]()
-    scorable = [part for benchmark in benchmarks if (part := _scorable(benchmark, notes)).records]
+    """The evaluation set, and the screen that keeps it out of training. What is left out goes into the notes."""
+    screen, dropped, notes = Screen(benchmarks), Counter[str](), reader.notes
+    scorable = [part for benchmark in benchmarks if (part := _scorable(benchmark, reader)).records]
     for part in scorable:
         screen.protect_items(part.name, part.records)
     held_out: dict[Partition, list[Record]] = {}
@@ -105,17 +106,18 @@ def fix_evaluation(
     return Evaluation(held_out["calibration"], development, test, scorable), screen
 
 
-def _scorable(benchmark: Benchmark, notes: list[str]) -> Part:
-    records, unlabelled = [], 0
-    for file in benchmark.files:
-        if not is_record(next((row.value for row in read_rows(file)), None)):
-            notes.append(f"{file.name} holds no decision records, so it was checked for leaks but not scored.")
-            continue
-        for record in iter_records(file, labelled=False):
-            labelled = {name: question for name, question in record.questions.items() if question.answer is not None}
-            unlabelled += len(record.questions) - len(labelled)
-            if labelled:
-                records.append(Record(record.state, labelled, record.meta))
-    if unlabelled:
-        notes.append(f"{benchmark.name}: {unlabelled:,} questions have no label and were not scored.")
-    return Part(benchmark.name, records, benchmark.caveat)
+def _scorable(benchmark: Benchmark, reader: Reader) -> Part:
+    """What a benchmark has to score. All of it is guarded against, whatever that comes to."""
+    of_records = [file for file in benchmark.files if holds_records([file])]
+    records = reader.read(benchmark.name, of_records) if of_records else []
+    if others := [file for file in benchmark.files if file not in of_records]:
+        try:
+            records += reader.read(benchmark.name, others)
+        except CurateError as fault:
+            what = benchmark.name if not of_records else ", ".join(file.name for file in others)
+            reader.notes.append(f"{what} was checked for leaks but not scored, since it is no labelled table. {fault}")
+    kept = [record for record in records if not jevbench_rules.is_excluded(record)]
+    if excluded := len(records) - len(kept):
+        reader.notes.append(f"{benchmark.name}: {excluded:,} items that its authors exclude were not scored.")
+    rules = jevbench_rules.RULES if any(map(jevbench_rules.is_item, kept)) else None
+    return Part(benchmark.name, kept, benchmark.caveat, rules)

@@ -25,14 +25,16 @@ class FinishedStudy:
         if name is None and self.result.search:
             return mixes["winner" if self.result.search.improved else "start"]
         if name is None:
-            return min(mixes.values(), key=lambda mix: mix.development.nll)
+            return min(mixes.values(), key=lambda mix: (mix.failed, mix.development.nll))
         if name not in mixes:
             raise CurateError(f"{self.folder} has no mix called {name!r}. Its mixes are: {', '.join(mixes)}.")
         return mixes[name]
 
     def probes(self, mix: MixResult) -> dict[int, Path]:
-        """The folder of each seed's calibrated probe."""
-        return {run.seed: self.folder.parent / run.folder for run in mix.runs}
+        """The folder of each seed's calibrated probe. Failed runs are left out."""
+        if mix.failed:
+            raise CurateError(f"Every run of {mix.name} failed. Try a lower learning rate.")
+        return {run.seed: self.folder.parent / run.folder for run in mix.sound_runs}
 
     def probabilities(self, probe: Path) -> list[np.ndarray]:
         """What a probe answered in the study, for each question of the development records."""

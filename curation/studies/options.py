@@ -7,6 +7,8 @@ from typing import Any
 
 from curation import defaults
 from sources.errors import CurateError
+from sources.formats.table import Table
+from sources.io.memory import Data
 from trainer.settings import Settings
 
 EVAL_SIZE = 300
@@ -23,10 +25,12 @@ class StudyOptions:
     epochs: float | None = None  # Equal epochs, in place of an equal budget.
 
     eval_size: int = EVAL_SIZE  # Held-out questions a family, at most.
-    eval_on: Path | str | None = None  # Scored in place of the mixes' own held-out rows.
+    eval_on: Data = None  # Scored in place of the mixes' own held-out rows.
     unseen: Sequence[str] | None = None  # Families to score that no mix holds. Default: two, in a comparison.
-    benchmarks: Sequence[str | Path] | None = None  # Default: $CURATE_BENCHMARK, else JevBench. Empty: none.
+    benchmarks: Data = None  # Beside the default, which is $CURATE_BENCHMARK or else JevBench. An empty list: none.
+    only_benchmarks: Data = None  # In place of the default.
 
+    table: Table | None = None  # How to read any of those, or a mix, that is a table.
     data_dir: Path | None = None
     out: Path | str = defaults.STUDY
     engine: str = "local"

@@ -1,4 +1,7 @@
-"""What a study found. This is what `--json` prints and `study.json` holds."""
+"""What a study found. This is what `--json` prints and `study.json` holds.
+
+A field with a default may be absent from a stored study, so fields can be added within one format version.
+"""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -28,9 +31,51 @@ class BenchmarkScores(Scores):
     caveat: str | None
     by_family: dict[str, Scores]
     by_type: dict[str, Scores]
+    rules: str | None = None  # Whose scoring rules were followed, where the benchmark has its own.
+    total_variation: float | None = None  # From the true probabilities, on the items that have them.
 
 
 @dataclass(frozen=True)
+class ClassScore:
+    name: str
+    questions: int  # Whose right answer it is.
+    picked: int
+    recall: float | None  # None if it is never the answer.
+    precision: float | None  # None if it is never picked.
+
+
+@dataclass(frozen=True)
+class Confusion:
+    answer: str
+    pick: str
+    count: int
+
+
+@dataclass(frozen=True)
+class WrongAnswer:
+    row: int  # The n-th of the records that were scored, from 1.
+    id: str | None
+    state: str
+    instructions: str
+    answer: str
+    pick: str
+    confidence: float  # In the pick.
+
+
+@dataclass(frozen=True)
+class Errors:
+    """How one question of one family was answered."""
+
+    family: str
+    question: str
+    questions: int
+    wrong: int
+    classes: list[ClassScore]  # Empty, as is `confusion`, where the options differ from row to row.
+    confusion: list[Confusion]  # The commonest first, with the right answers.
+    answers: list[WrongAnswer]  # The most confident first. There may be fewer than `wrong`.
+
+
+@dataclass(frozen=True, kw_only=True)
 class Performance:
     """Scores on everything that a study scored, as the mean over seeds. Families weigh the same, but in benchmarks."""
 
@@ -41,6 +86,8 @@ class Performance:
     test: Scores | None  # Only a search's confirmation reads the test partition.
     benchmarks: dict[str, BenchmarkScores]
     reliability: list[tuple[float, float, float]]  # (confidence, accuracy, share of the questions)
+    reliability_counts: list[int] = field(default_factory=list)  # The questions in each of those bins.
+    by_level: dict[str, dict[str, Scores]] = field(default_factory=dict)  # By family, then by `_meta.level`.
 
 
 @dataclass(frozen=True)
@@ -52,16 +99,26 @@ class RunResult:
     seconds: float
     cut_in_training: int
     cut_in_scoring: int
+    failure: str | None = None  # Why its training failed. Such a run counts in no comparison.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class MixResult(Performance):
+    """Scores are those of the sound runs. If every run `failed` they are those runs', and say nothing of the mix."""
+
     sources: list[str]
     families: dict[str, int]  # Training questions at hand.
     budget: int  # Questions trained on.
     interval: Interval  # Of the development accuracy.
     runs: list[RunResult]
     ensemble: Performance | None
+    failed: bool = False
+    not_learned: list[str] = field(default_factory=list)  # Its families on which it did not clearly beat `majority`.
+    errors: dict[str, list[Errors]] = field(default_factory=dict)  # Of the seeds' mean: development, then benchmarks.
+
+    @property
+    def sound_runs(self) -> list[RunResult]:
+        return [run for run in self.runs if run.failure is None]
 
 
 @dataclass(frozen=True)
@@ -120,7 +177,7 @@ class FamilyEffect:
 
     family: str
     verdict: Literal["helps", "hurts", "inconclusive"]
-    learned: bool | None  # Whether probes trained on it beat chance on it. None if it is not evaluated.
+    learned: bool | None  # Whether probes trained on it clearly beat `majority` on it. None if it is not evaluated.
     overall: Comparison
     on_others: Comparison | None
     by_family: list[Comparison]
@@ -139,7 +196,7 @@ class Trial:
     weights: dict[str, float]
     seeds: int
     nll: float
-    outcome: Literal["start", "explored", "kept", "rejected"]
+    outcome: Literal["start", "explored", "kept", "rejected", "failed"]
     gain: float | None = None  # In log-loss, over the best mix so far.
     error: float | None = None
 
@@ -168,6 +225,7 @@ class StudyResult:
     guarded_against: list[str]  # The benchmarks.
     evaluation: list[EvaluatedFamily]
     chance: Performance
+    majority: Performance | None = None  # Always giving the commonest answer.
     untrained: Performance
     mixes: list[MixResult]
     # Each of these three lists is corrected for its own length.

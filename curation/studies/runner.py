@@ -58,6 +58,10 @@ class Run:
     probabilities: list[np.ndarray]  # For each question of `Evaluation.scored`.
     cut: int
 
+    @property
+    def failure(self) -> str | None:
+        return self.card.training.failure
+
 
 class Runner:
     def __init__(self, store: Store, engine: Engine, options: StudyOptions, progress: Progress) -> None:

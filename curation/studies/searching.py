@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from math import inf, isfinite
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,7 @@ from curation.studies.runner import Arm, duration
 from curation.studies.scoreboard import Pair, Scoreboard
 from curation.studies.study import Page, Study, begin
 from sources.errors import CurateError
+from sources.io.memory import Data
 from sources.progress import Progress
 
 ERRORS_TO_KEEP = 2
@@ -27,18 +27,22 @@ _FINAL_RUN = 1.5  # In the time of a search run: a confirming run also scores th
 
 
 def search_weights(
-    mix: Path | str, runs: int | None, minutes: float | None, options: StudyOptions, page: Page, progress: Progress
+    mix: Data, runs: int | None, minutes: float | None, options: StudyOptions, page: Page, progress: Progress
 ) -> StudyResult:
     seeds = options.seeds or (COMPARISON_SEEDS if runs is None or runs >= _fewest_runs(COMPARISON_SEEDS) else 2)
-    base = inputs.load_all([mix])[0]
+    base = inputs.load_all([mix], options)[0]
     _check(seeds, runs, minutes)
     with begin("search", [base], options, progress) as study:
         base = study.mixes[0]
         sizes = questions_by_family(base.train)
         if len(sizes) < 2:
-            raise CurateError(f"{mix} has one family, so it has no weights. A record's family is its _meta.source.")
+            raise CurateError(
+                f"{base.path} has one family, so it has no weights. A record's family is its _meta.source."
+            )
         if not (study.evaluation.test and study.evaluation.test.records):
-            raise CurateError(f"{options.eval_on or mix} has no test records to confirm a winner on. Give it some.")
+            raise CurateError(
+                f"{base.path if options.eval_on is None else '--eval-on'} has no test records to confirm a winner on."
+            )
         total = sum(sizes.values())
         # Half the mix by default, so that any family can double its share without repeating a row.
         budget = options.budgets([total if options.epochs else max(1, total // 2)])[0]
@@ -53,6 +57,7 @@ def search_weights(
             arms, pairs = [start, replace(best, name="winner")], [Pair("winner", "start", "winner")]
             progress("Confirming the winner on fresh seeds and the test partition", 0, None)
             board = study.score(arms, range(seeds, 2 * seeds), study.evaluation, announce=False)
+        spent, pairs = walk.runs + 2 * seeds * len(pairs), board.comparable(pairs)
         confirmation = [board.judged.compare(pair, "nll", 1) for pair in pairs]
         improved = any(each.verdict == "better" for each in confirmation)
         weights = (best if improved else start).weights or {}
@@ -62,7 +67,7 @@ def search_weights(
             weights=weights,
             recipe=str(write_recipe(base, weights, study.folder, study.out / study.command)),
             trials=walk.trials,
-            runs=walk.runs + 2 * seeds * len(pairs),
+            runs=spent,
             confirmation=next(iter(confirmation), None),
         )
         return study.publish(replace(study.result(board, arms, pairs, confirmation), search=found), page)
@@ -108,6 +113,9 @@ class _Walk:
     def climb(self) -> Arm:
         best, random, seeds = self.start, np.random.default_rng(0), len(self.seeds)
         self._run([best], self.seeds)
+        if self._sound_seeds(best) < 2:
+            why = next(run.failure for run in self.board.all_runs[best.name] if run.failure)
+            raise CurateError(f"Training failed on the mix's own weights: {why}. Try a lower --learning-rate.")
         self.trials.append(self._trial(best, "start"))
         idle = 0
         while idle < _PATIENCE and (room := self._room() - seeds) >= 1:
@@ -115,7 +123,7 @@ class _Walk:
             count = room if room < count + seeds + 1 else count  # The last round takes what is left.
             explorers = [self._arm(regression.explore(self._weights(best), random), n) for n in range(count)]
             self._run(explorers, self.seeds[:1])
-            self.trials += [self._trial(arm, "explored") for arm in explorers]
+            self.trials += [self._trial(arm, "explored" if self._sound_seeds(arm) else "failed") for arm in explorers]
             proposed = regression.propose(self._fit(), self._weights(best))
             if self._room() >= seeds and np.abs(proposed - self._weights(best)).sum() / 2 >= _SMALLEST_MOVE:
                 best = self._challenge(best, self._arm(proposed))
@@ -124,10 +132,16 @@ class _Walk:
 
     def _challenge(self, best: Arm, challenger: Arm) -> Arm:
         self._run([challenger], self.seeds)
+        if self._sound_seeds(challenger) < 2:
+            self.trials.append(self._trial(challenger, "failed"))
+            return best
         found = self.board.development.difference(Pair(challenger.name, best.name, challenger.name), "nll")
         kept = -found.mean > ERRORS_TO_KEEP * found.error
         self.trials.append(self._trial(challenger, "kept" if kept else "rejected", gain=-found.mean, error=found.error))
         return challenger if kept else best
+
+    def _sound_seeds(self, arm: Arm) -> int:
+        return sum(run.failure is None for run in self.board.all_runs[arm.name])
 
     def _announce(self) -> str:
         jobs = [self.start.job(seed) for seed in self.seeds]
@@ -154,9 +168,9 @@ class _Walk:
             self.seconds += sum(run.card.elapsed for run in runs)
 
     def _fit(self) -> regression.LossModel:
-        sheet = self.board.development
-        weights = np.array([self._weights(arm) for arm in self.tried for _ in self.board.runs[arm.name]])
-        weighted = np.vstack([sheet.marks[arm.name].nll for arm in self.tried]) * sheet.key.shares()
+        sheet, sound = self.board.development, list(filter(self._sound_seeds, self.tried))
+        weights = np.array([self._weights(arm) for arm in sound for _ in self.board.runs[arm.name]])
+        weighted = np.vstack([sheet.marks[arm.name].nll for arm in sound]) * sheet.key.shares()
         losses = {name: weighted[:, sheet.key.families == name].sum(axis=1) for name in sorted(set(sheet.key.families))}
         return regression.fit(weights, self.families, losses)
 

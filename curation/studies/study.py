@@ -15,13 +15,14 @@ from curation.studies import inputs, summary
 from curation.studies.eval_on import held_out_sources, is_transfer
 from curation.studies.evaluation import Evaluation, fix_evaluation, unseen_families
 from curation.studies.inputs import StudyMix
+from curation.studies.labelled import Reader
 from curation.studies.options import StudyOptions
 from curation.studies.overlap import Screen
 from curation.studies.results import Comparison, Source, StudyResult
 from curation.studies.runner import Arm, Runner
 from curation.studies.scoreboard import Pair, Scoreboard
 from curation.studies.store import REPORT, RESULT, open_store
-from sources.benchmarks import BenchmarkUnavailable, find_benchmarks
+from sources.benchmarks import Benchmark, BenchmarkUnavailable, find_benchmarks, guarded_benchmarks
 from sources.errors import CurateError
 from sources.formats.kev import write_records
 from sources.io.output import whole_folder
@@ -59,8 +60,9 @@ class Study:
         self, board: Scoreboard, arms: Sequence[Arm], pairs: Sequence[Pair], comparisons: list[Comparison]
     ) -> StudyResult:
         untrained = self.runner.untrained(board.evaluation)
-        mixes = [summary.mix_result(board, arm) for arm in arms]
-        first = board.runs[arms[0].name]
+        # An ablation has a mix for every family, and only the whole mix's errors are worth reading.
+        mixes = [summary.mix_result(board, arm, self.command != "ablate" or arm is arms[0]) for arm in arms]
+        first = board.all_runs[arms[0].name]
         return StudyResult(
             command=self.command,
             finished=datetime.now(UTC).isoformat(),
@@ -72,6 +74,7 @@ class Study:
             guarded_against=self.guarded_against,
             evaluation=summary.evaluated_families(board, mixes, self.at_hand),
             chance=board.chance(),
+            majority=board.majority(),
             untrained=board.ensemble("untrained", [untrained]),
             mixes=mixes,
             comparisons=comparisons,
@@ -98,12 +101,10 @@ def begin(
 ) -> Iterator[Study]:
     """Check all that can be checked before any training, and hold the study's folder until the block ends."""
     started, out = time.monotonic(), Path(options.out)
-    try:
-        named = options.benchmarks
-        benchmarks = find_benchmarks(named, options.data_dir) if named is None or named else []
-    except BenchmarkUnavailable as error:
-        raise CurateError(f"{error}\nOr train without a benchmark, with --no-benchmark.") from None
-    judges = held_out_sources(options.eval_on, mixes, options.data_dir, confirming=command == "search")
+    benchmarks = _benchmarks(options)
+    notes: list[str] = []
+    reader = Reader(mixes, options.table, notes)
+    judges = held_out_sources(options, mixes, reader, confirming=command == "search")
     # As development rows the transfer tasks are guarded as closely as a benchmark is, but are not scored twice.
     outside = find_benchmarks([TRANSFER], options.data_dir) if is_transfer(options.eval_on) else []
     benchmarks = [benchmark for benchmark in benchmarks if benchmark not in outside]
@@ -112,9 +113,9 @@ def begin(
 
     with open_store(out, files) as store, whole_folder(out / command, "study result", files) as folder:
         progress("Fixing the evaluation set", 0, None)
-        notes = list(dict.fromkeys(note for mix in (*mixes, *judges) for note in mix.notes))
+        notes += dict.fromkeys(note for mix in (*mixes, *judges) for note in mix.notes)
         unseen = unseen_families(judges, options, comparing)
-        evaluation, screen = fix_evaluation(judges, unseen, benchmarks, options.eval_size, notes)
+        evaluation, screen = fix_evaluation(judges, unseen, benchmarks, options.eval_size, reader)
         progress("Checking the training rows against all that is scored", 0, None)
         screens = [Screen(outside), screen] if outside else [screen]
         checked, sources = zip(*(_check(mix, screens) for mix in mixes), strict=True)
@@ -132,6 +133,16 @@ def begin(
                 notes=notes,
                 started=started,
             )
+
+
+def _benchmarks(options: StudyOptions) -> list[Benchmark]:
+    added, only = options.benchmarks, options.only_benchmarks
+    if isinstance(added, list | tuple) and not added and only is None:
+        return []
+    try:
+        return guarded_benchmarks(added, only, options.data_dir)
+    except BenchmarkUnavailable as error:
+        raise CurateError(f"{error}\nOr train without a benchmark, with --no-benchmark.") from None
 
 
 def _check(mix: StudyMix, screens: Sequence[Screen]) -> tuple[StudyMix, Source]:

@@ -10,14 +10,15 @@ from curation.studies.scoreboard import Pair, Scoreboard
 _UNTRAINED = "\0untrained"  # No mix can have this name.
 
 
-def mix_result(board: Scoreboard, arm: Arm) -> MixResult:
+def mix_result(board: Scoreboard, arm: Arm, with_errors: bool) -> MixResult:
     sheet, runs = board.development, board.runs[arm.name]
-    shares = (arm.weights or {}).items()
+    shares, failed = (arm.weights or {}).items(), board.failed(arm.name)
+    families = {name: round(share * arm.budget) for name, share in shares if share} or questions_by_family(arm.records)
+    judged = [] if failed else sorted(families.keys() & set(sheet.key.families))
     return MixResult(
         **vars(board.performance(arm.name)),
         sources=arm.sources,
-        families={family: round(share * arm.budget) for family, share in shares if share}
-        or questions_by_family(arm.records),
+        families=families,
         budget=arm.budget,
         interval=sheet.accuracy_interval(sheet.marks[arm.name]),
         runs=[
@@ -29,10 +30,14 @@ def mix_result(board: Scoreboard, arm: Arm) -> MixResult:
                 seconds=run.card.training.seconds,
                 cut_in_training=run.card.training.cut,
                 cut_in_scoring=run.cut,
+                failure=run.failure,
             )
-            for run in runs
+            for run in board.all_runs[arm.name]
         ],
-        ensemble=board.ensemble(f"{arm.name}, ensemble", runs) if len(runs) > 1 else None,
+        ensemble=board.ensemble(f"{arm.name}, ensemble", runs) if len(runs) > 1 and not failed else None,
+        failed=failed,
+        not_learned=[name for name in judged if not sheet.learned(arm.name, sheet.key.families == name)],
+        errors=board.errors(arm.name) if with_errors and not failed else {},
     )
 
 
@@ -69,7 +74,7 @@ def benchmark_effects(board: Scoreboard, pairs: Sequence[Pair]) -> list[Comparis
 def changes(board: Scoreboard, pairs: Sequence[Pair], first: Arm, untrained: Run) -> list[Change]:
     """With nothing to compare, the changes are those that training made."""
     board.enter(_UNTRAINED, [untrained])
-    pairs = pairs or [Pair(first.name, _UNTRAINED, first.name)]
+    pairs = pairs or board.comparable([Pair(first.name, _UNTRAINED, first.name)])
     return [change for pair in pairs for change in board.development.changes(pair)]
 
 

@@ -17,14 +17,14 @@ QUESTIONS = 200  # Of every task, so that tasks weigh the same.
 LONGEST = 2000  # Characters. Probes of 512 tokens then read nearly every question whole.
 
 
-def draw(task: Task, data_dir: Path | None) -> list[Record]:
+def draw(task: Task, data_dir: Path | None, questions: int = QUESTIONS) -> list[Record]:
     """Each kind of question in its share, spread over as many groups as there are."""
     by_kind = defaultdict(list)
     for candidate in task.candidates(lambda file: _decode(task.repository.read(file, data_dir))):
         by_kind[candidate.kind].append(candidate)
     turns = [kind for kind, share in task.shares.items() for _ in range(share)]
     records: list[Record] = []
-    for kind, count in Counter(islice(cycle(turns), QUESTIONS)).items():
+    for kind, count in Counter(islice(cycle(turns), questions)).items():
         offered = (_record(task, candidate) for candidate in _spread(by_kind[kind]))
         records += islice((each for each in offered if sum(map(len, each.texts())) <= LONGEST), count)
     return sorted(records, key=lambda record: stable_hash("order", record.meta["id"]))

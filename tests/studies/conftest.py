@@ -17,9 +17,9 @@ from trainer.settings import Setup
 class CountingProbe:
     """Scores an option by how often the state's words came with it in training."""
 
-    def __init__(self, counts, questions=0):
+    def __init__(self, counts, questions=0, failure=None):
         self.counts, self.scale = counts, 1.0
-        self.training = Training(questions, loss=[1.0, 0.5])
+        self.training = Training(questions, loss=[1.0, 0.5], failure=failure)
 
     def calibrate(self, records):
         def loss(scale):
@@ -48,6 +48,7 @@ class CountingTrainer:
 
     def __init__(self):
         self.jobs, self.fail_after, self.fault = [], None, KeyboardInterrupt
+        self.collapses = lambda job: False
 
     def estimate(self, jobs, scored):
         return 60.0 * len(jobs)
@@ -63,6 +64,9 @@ class CountingTrainer:
             if len(self.jobs) == self.fail_after:
                 raise self.fault
             self.jobs.append(job)
+            if self.collapses(job):
+                yield job, CountingProbe({}, job.budget, "it ended worse than it began")
+                continue
             counts = defaultdict(Counter)
             asked = [(record, question) for record in job.records for question in record.questions.values()]
             for record, question in Random(job.seed).choices(asked, k=job.budget):

@@ -70,7 +70,7 @@ def test_nothing_is_both_trained_on_and_scored(trainer):
     for partition in ("calibration", "development", "test"):
         write_records(dirty / f"{partition}.jsonl", rows("y", 5, start=len(partition) * 1000))
 
-    result = train_probe([clean, dirty], unseen=[], benchmarks=["bench.jsonl"], seeds=1)
+    result = train_probe([clean, dirty], unseen=[], only_benchmarks=["bench.jsonl"], seeds=1)
     assert states(row for job in trainer.jobs for row in job.records) == states(rows("x", 50))
     assert result.sources[0].removed == {}
     assert result.sources[1].removed == {"development": 3, "benchmark": 1, "calibration": 1, "test": 1}
@@ -113,15 +113,15 @@ def test_what_a_benchmark_cannot_score_is_guarded_and_said(trainer):
     Path("plain.jsonl").write_text(json.dumps({"question": prose("plain")}) + "\n")
     write_records(Path("some.jsonl"), [record(prose(1)), record(prose(2), label=None)])
     mix = write_mix("mix", [*rows("x", 50), record(prose("plain"), source="x")])
-    result = train_probe(mix, benchmarks=["plain.jsonl", "some.jsonl"])
+    result = train_probe(mix, only_benchmarks=["plain.jsonl", "some.jsonl"])
     assert result.sources[0].removed == {"benchmark": 1}
     assert {name: scores.questions for name, scores in result.mixes[0].benchmarks.items()} == {"some.jsonl": 1}
-    assert "not scored" in result.notes[0] and "1 questions have no label" in result.notes[1]
+    assert "not scored" in result.notes[0] and "no label (1)" in result.notes[1]
 
 
 def test_a_benchmark_item_too_short_for_the_guard_is_still_not_trained_on(trainer):
     items = [record(f"word{number}") for number in range(5)]
     write_records(Path("items.jsonl"), [*items, record(prose("long enough to check"))])
-    result = train_probe(write_mix("mix", [*rows("f", 50), *items]), benchmarks=["items.jsonl"])
+    result = train_probe(write_mix("mix", [*rows("f", 50), *items]), only_benchmarks=["items.jsonl"])
     assert result.sources[0].removed == {"benchmark": 5}
     assert not [each for each in trainer.jobs[0].records if each in items]

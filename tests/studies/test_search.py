@@ -33,7 +33,7 @@ def test_a_scrambled_family_is_cut_and_the_recipe_builds(trainer, spoiled, curat
 
 def test_only_the_confirmation_sees_test_rows_and_benchmarks_and_it_has_fresh_seeds(trainer, spoiled):
     write_records(Path("bench.jsonl"), rows("x", 10, start=900_000))
-    result = search(spoiled, unseen=[], benchmarks=["bench.jsonl"])
+    result = search(spoiled, unseen=[], only_benchmarks=["bench.jsonl"])
     assert result.search.improved and result.search.confirmation.on == "test"
     assert not set(result.seeds) & {job.seed for job in trainer.jobs if job.name.startswith("trial")}
     final = {defaults.STUDY / run.folder for mix in result.mixes for run in mix.runs}

@@ -29,11 +29,29 @@ def test_clean_labels_beat_scrambled_ones_and_a_copy_ties(trainer, curate):
     assert len(trainer.jobs) == 6
 
 
-def test_the_terminal_ends_on_the_verdict_and_what_could_be_detected(trainer, curate):
-    mixes = write_mix("noisy", rows("x", 300, scrambled=True)), write_mix("clean", rows("x", 300))
-    verdict, power, _ = curate("train-probe", *mixes, *FLAGS).stdout.splitlines()[-3:]
-    assert verdict.startswith("clean is better than noisy")
-    assert "6 seeds would detect" in power
+def test_the_terminal_ends_on_what_was_checked_the_verdicts_and_what_was_not_learned(trainer, curate):
+    mixes = [write_mix(name, rows("x", 300, scrambled=name != "clean")) for name in ("noisy", "clean", "twin")]
+    checked, better, tie, unlearned, _ = curate("train-probe", *mixes, *FLAGS).stdout.splitlines()[-5:]
+    assert str(mixes[1].resolve()) in checked and "against no benchmark" in checked
+    assert better.startswith("clean is better than noisy") and "detect" not in better
+    assert "inconclusive" in tie and "with 6 seeds" in tie
+    assert unlearned.startswith("Not learned from noisy and twin: x.")
+
+
+def test_a_named_benchmark_adds_to_the_default_unless_it_is_the_only_one(trainer, curate, monkeypatch):
+    default, mine = rows("x", 20, start=800_000), rows("x", 20, start=900_000)
+    write_records(Path("default.jsonl"), default)
+    write_records(Path("mine.jsonl"), mine)
+    monkeypatch.setenv("CURATE_BENCHMARK", "default.jsonl")
+    mix = write_mix("mix", rows("x", 50) + default[:3] + mine[:2])
+    added, only = (
+        curate("train-probe", mix, f, "mine.jsonl", "--json").json for f in ("--benchmark", "--only-benchmark")
+    )
+    assert (added["guarded_against"], added["sources"][0]["removed"]) == (
+        ["default.jsonl", "mine.jsonl"],
+        {"benchmark": 5},
+    )
+    assert (only["guarded_against"], only["sources"][0]["removed"]) == (["mine.jsonl"], {"benchmark": 2})
 
 
 def test_with_no_arguments_it_trains_one_seed_of_the_default_build(trainer, curate, monkeypatch):
