@@ -11,6 +11,7 @@ from pathlib import Path
 from random import Random
 
 import msgspec
+from study_transfer import transfer_sample
 
 from curation.api.ablate import ablate
 from curation.api.build import build_mix
@@ -19,6 +20,8 @@ from curation.api.train_probe import train_probe
 from curation.build.recipe import make_recipe
 from curation.cli.terminal import progress
 from curation.report import study_words as words
+from curation.report.markdown import markdown_table
+from curation.studies.results import Comparison, StudyResult
 from sources.formats.kev import read_records, write_records
 
 FAMILIES = {"trec": 1200, "dbpedia14": 600}
@@ -38,10 +41,16 @@ def scramble(clean: Path, target: Path) -> Path:
     return target
 
 
+def _cells(result: StudyResult, found: Comparison, verdict: str) -> list[str]:
+    (transfer,) = (each for each in result.benchmark_effects if each.label == found.label)
+    return [words.effect(found), words.detectable(found), verdict, f"{words.effect(transfer)}, {transfer.verdict}"]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--budget", type=int, default=400)
     parser.add_argument("--eval-size", type=int, default=100)
+    parser.add_argument("--transfer-size", type=int, default=50, help="Questions of each transfer task.")
     parser.add_argument("--out", type=Path, default=Path("curated/control"))
     arguments = parser.parse_args()
     mixes = {arguments.out / name: seed for name, seed in [("mix", 0), ("copy", 0), ("redrawn", 1)]}
@@ -49,7 +58,8 @@ def main() -> None:
         build_mix(make_recipe(FAMILIES, seed=seed), folder)
     scrambled = scramble(arguments.out / "mix", arguments.out / "scrambled")
 
-    options = {"budget": arguments.budget, "eval_size": arguments.eval_size, "unseen": [], "benchmarks": []}
+    options = {"budget": arguments.budget, "eval_size": arguments.eval_size, "unseen": []}
+    options["only_benchmarks"] = [transfer_sample(arguments.out, arguments.transfer_size)]
     with progress() as report:
         options |= {"out": arguments.out / "study", "progress": report}
         dropped = ablate(scrambled, **options)
@@ -57,14 +67,18 @@ def main() -> None:
         equal = train_probe(list(mixes), **options)
 
     print(words.probe(equal), "\n")
-    print("| Command | Control | Change in log-loss (95% interval) | Verdict |\n|---|---|---|---|")
-    for each in (each for each in equal.comparisons if each.metric == "nll"):
-        print(f"| `train-probe` | {each.candidate} against {each.baseline} | {words.effect(each)} | {each.verdict} |")
+    rows = [
+        ["`train-probe`", f"{each.candidate} against {each.baseline}", *_cells(equal, each, each.verdict)]
+        for each in equal.comparisons
+        if each.metric == "nll"
+    ]
     for effect in dropped.families:
         name = f"{'scrambled' if effect.family == SCRAMBLED else 'clean'} {effect.family}"
-        print(f"| `ablate` | training on {name} | {words.effect(effect.overall)} | {effect.verdict} |")
+        rows.append(["`ablate`", f"training on {name}", *_cells(dropped, effect.overall, effect.verdict)])
     for each in found.comparisons:
-        print(f"| `search` | winner against start, on test | {words.effect(each)} | {each.verdict} |")
+        rows.append(["`search`", "winner against start, on test", *_cells(found, each, each.verdict)])
+    columns = ["Command", "Control", "Change in log-loss", "Detectable", "Verdict", "transfer accuracy, points"]
+    print(markdown_table(columns, rows))
     print(f"\n{words.verdicts(found)[0].text}")
 
 

@@ -9,6 +9,8 @@ A mix that is already in the output folder is used as it is.
 import argparse
 from pathlib import Path
 
+from study_transfer import transfer_sample
+
 from curation.api.build import build_mix
 from curation.api.train_probe import train_probe
 from curation.build.recipe import make_recipe
@@ -67,22 +69,24 @@ def differences(result: StudyResult) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--budget", type=int, help="Default: 2400.")
+    parser.add_argument("--budget", type=int, help="Default: 1500.")
     parser.add_argument("--epochs", type=float)
-    parser.add_argument("--eval-size", type=int, default=90)
+    parser.add_argument("--eval-size", type=int, default=30)
+    parser.add_argument("--transfer-size", type=int, default=100, help="Questions of each transfer task.")
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--model")
     parser.add_argument("--out", type=Path, default=Path("curated/reference"))
     options = vars(parser.parse_args())
     out = options.pop("out")
+    transfer = transfer_sample(out, options.pop("transfer_size"))
     if not (options["budget"] or options["epochs"]):
-        options["budget"] = 2400
+        options["budget"] = 1500
     with progress() as report:
         for name, (preset, added) in MIXES.items():
             if not (out / name).exists():
                 build_mix(make_recipe(added, preset=preset), out / name, progress=report)
         mixes = [out / name for name in MIXES]
-        result = train_probe(mixes, benchmarks=["transfer"], out=out / "study", progress=report, **options)
+        result = train_probe(mixes, benchmarks=[transfer], out=out / "study", progress=report, **options)
 
     setting = " ".join([words.probe(result), words.evaluation(result), *result.notes, *words.caveats(result)])
     verdicts = "\n".join(f"- {finding.text}" for finding in words.findings(result))
