@@ -31,6 +31,11 @@ def best_precision(device: str) -> str:
     return "bfloat16" if native else "float32"
 
 
+def multiplies_int8() -> bool:
+    """Whether this CPU has instructions for products of 8-bit integers. Without them those are very slow."""
+    return bool(torch.backends.mkldnn.is_available() and torch.cpu._is_vnni_supported())
+
+
 def open_device(name: str) -> torch.device:
     """The device of that name, made current so that streams and graphs land on it."""
     device = torch.device(name)

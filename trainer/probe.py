@@ -14,7 +14,7 @@ from sources.errors import CurateError
 from sources.io.output import sha256
 from sources.io.versions import read_stored, write_stored
 from sources.record import Record
-from trainer.calibration import UNCALIBRATED, fit_temperatures
+from trainer.calibration import UNCALIBRATED
 from trainer.results import Predictions, Training
 from trainer.scorer import Scorer
 from trainer.settings import HEADS, PRECISIONS, Setup
@@ -44,9 +44,7 @@ class Probe:
 
     def calibrate(self, records: Sequence[Record]) -> None:
         """Fit a temperature for each question type, on records that the probe was not trained on."""
-        scorer = self.scorer(self)
-        items = scorer.prompter.items(records)
-        self.temperatures = fit_temperatures([item.question for item in items], scorer.logits(items))
+        self.temperatures = self.scorer(self).temperatures(records)
 
     def predict(self, records: Sequence[Record]) -> Predictions:
         return self.scorer(self).predict(records, self.temperatures)

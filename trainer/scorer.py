@@ -37,6 +37,10 @@ class Scorer:
         ]
         return Predictions(probabilities, [item.cut for item in items])
 
+    def temperatures(self, records: Sequence[Record]) -> dict[str, float]:
+        items = self.prompter.items(records)
+        return calibration.fit_temperatures([item.question for item in items], self.logits(items))
+
     def logits(self, items: Sequence[Item], progress: Progress | None = None) -> list[np.ndarray]:
         """For each item [orders, options], the options as the question lists them."""
         shown = [

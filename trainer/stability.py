@@ -6,6 +6,7 @@ So training watches the *spread* of each question's vectors, and pays a penalty 
 """
 
 import numpy as np
+from scipy.special import stdtrit
 from torch import Tensor
 from torch.nn.functional import normalize
 
@@ -16,7 +17,8 @@ FLOOR = 0.6  # The share of the starting spread below which the penalty sets in.
 
 _TINY = 1e-4
 _COLLAPSED = 0.1  # The share of the starting spread below which a run has collapsed.
-_CLEAR_RISE, _STANDARD_ERRORS = 0.1, 4
+_CLEAR_RISE = 0.1  # In log-loss.
+_FALSE_ALARMS = 1e-5  # The chance that noise alone fails a sound run.
 
 
 def spread_of(readout: Readout) -> Tensor:
@@ -45,6 +47,7 @@ def failure_of(loss: np.ndarray, guess: np.ndarray, spread: np.ndarray) -> str |
     before, after = (loss - guess)[first], (loss - guess)[last]
     deviation = np.concatenate([before - before.mean(), after - after.mean()]).std(ddof=2)
     rise = after.mean() - before.mean()
-    if rise > max(_CLEAR_RISE, _STANDARD_ERRORS * deviation * (1 / len(before) + 1 / len(after)) ** 0.5):
+    error = deviation * (1 / len(before) + 1 / len(after)) ** 0.5
+    if rise > max(_CLEAR_RISE, error * stdtrit(len(before) + len(after) - 2, 1 - _FALSE_ALARMS)):
         return f"it ended worse than it began on its own training rows, with a log-loss higher by {rise:.2f}"
     return None

@@ -1,12 +1,16 @@
 """How flash-linear-attention is called, against a stand-in with its signatures, since it needs a GPU."""
 
+import functools
 import sys
 from types import SimpleNamespace
 
 import pytest
 import torch
 
+from tests.tiny_models import colour_records
+from tests.trainer.parity import probabilities
 from trainer.fast import qwen3_5
+from trainer.trainer import Trainer
 
 
 class CachedAutotuner:
@@ -55,3 +59,20 @@ def test_tuning_tries_a_few_of_the_configurations_that_fla_allows(fla):
     assert kda.plain.early_config_prune(list(range(40)), {}) == [0, 8, 16, 24, 32]
     assert kda.wrapped.fn.early_config_prune(list(range(40)), {}, K=128) == [1, 9, 17, 25, 33]
     assert kda.plain.early_config_prune([0, 1], {}) == [0, 1]
+
+
+@pytest.mark.parametrize("path", ["padded", "packed"])
+def test_cpu_tensors_never_reach_an_installed_gpu_kernel(trainer_of, monkeypatch, path):
+    from transformers.models.qwen3_5 import modeling_qwen3_5 as stock
+
+    trainer, records = trainer_of("qwen3_5", path), colour_records(2)
+    expected = probabilities(trainer, records)
+    for name in ("torch_chunk_gated_delta_rule", "causal_conv1d_fn"):
+
+        @functools.wraps(getattr(stock, name))
+        def kernel(*args, **kwargs):
+            raise ValueError("Pointer argument cannot be accessed from Triton")
+
+        monkeypatch.setattr(stock, name, kernel)
+    qwen3_5.keep_kernels_off_the_cpu.cache_clear()
+    assert (probabilities(Trainer(trainer.setup, path=path), records) == expected).all()

@@ -14,18 +14,21 @@ from sources.errors import CurateError
 from sources.progress import Progress
 from sources.record import Record
 from trainer.export import manifest, vocabulary
-from trainer.export.ensemble import Exported, Run, read_config
+from trainer.export.ensemble import Averaged, Exported, Run, read_config
 from trainer.export.manifest import CONFIG, HEAD, QUANTIZED, WEIGHTS, Manifest, Member, Quantization, Vocabulary
 from trainer.export.quantize import quantize
 from trainer.export.size import Size, count_parameters, embedding_name
 
 
 class Draft:
-    def __init__(self, run: Run, folder: Path) -> None:
-        """Write each probe's torso with its adapter merged: the very tensors that the run scores with."""
+    def __init__(self, run: Run, folder: Path, averaged: Averaged | None = None) -> None:
+        """Write each probe's torso with its adapter merged, or their average: the very tensors that are scored with."""
         self._folder, self._tokenizer, self._prompter = folder, run.trainer.tokenizer, run.trainer.prompter
         setup = run.trainer.setup
         members = [{"seed": seed, "temperatures": probe.temperatures} for seed, probe in run.probes.items()]
+        scorers = (probe.scorer(probe) for probe in run.probes.values())  # One at a time: the probes share it.
+        if averaged:
+            members = [{"seed": averaged.seeds[0], "temperatures": averaged.temperatures, "averaged": averaged.seeds}]
         self.manifest = Manifest(
             format=manifest.FORMAT,
             format_version=manifest.FORMAT_VERSION,
@@ -33,8 +36,7 @@ class Draft:
             members=msgspec.convert(members, list[Member]),
         )
         self._write_tokenizer(self._tokenizer)
-        for place, probe in zip(self._places, run.probes.values(), strict=True):
-            scorer = probe.scorer(probe)
+        for place, scorer in zip(self._places, [averaged.scorer] if averaged else scorers, strict=True):
             place.mkdir()
             scorer.torso.model.config.to_json_file(place / CONFIG)
             _write(place / WEIGHTS, scorer.torso.model.state_dict())

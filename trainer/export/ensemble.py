@@ -1,5 +1,6 @@
 """One probe or several seeds of it, from a run or from an export, answering as one."""
 
+import copy
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Protocol
@@ -12,12 +13,13 @@ from transformers import PreTrainedConfig
 from sources.progress import Progress, silent
 from sources.record import Record
 from trainer import hardware
-from trainer.export.manifest import CONFIG, HEAD, Manifest, damaged
-from trainer.export.quantize import expand
+from trainer.export.layers import keep_quantized
+from trainer.export.manifest import CONFIG, HEAD, Manifest, Member, damaged
+from trainer.export.quantize import separate
 from trainer.export.size import Size, count_parameters
 from trainer.fast.packing import open_torso
 from trainer.model import checkpoint
-from trainer.model.heads import new_head
+from trainer.model.heads import HEADS, mean_of, new_head
 from trainer.model.prompts import Prompter
 from trainer.model.torso import Torso
 from trainer.probe import read_card
@@ -40,6 +42,27 @@ class Run:
 
     def predict(self, records: Sequence[Record]) -> Predictions:
         return ensemble([probe.predict(records) for probe in self.probes.values()])
+
+
+class Averaged:
+    """A run's seeds as one model, with the mean of their weights. It costs what one seed costs."""
+
+    def __init__(self, run: Run, calibration: Sequence[Record]) -> None:
+        self.seeds, torso = list(run.probes), run.trainer.torso.twin()
+        heads, sums = [], dict[str, torch.Tensor]()
+        for probe in run.probes.values():
+            scorer = probe.scorer(probe)
+            heads.append(copy.deepcopy(scorer.head))
+            for name, weight in scorer.torso.model.named_parameters():
+                if weight is not torso.model.get_parameter(name):  # The adapter was merged into it.
+                    sums[name] = sums.get(name, 0) + weight.float()
+        means = {name: (total / len(heads)).to(torso.model.dtype) for name, total in sums.items()}
+        torso.model.load_state_dict(means, strict=False, assign=True)
+        self.scorer = Scorer(torso, mean_of(heads, torso.width).to(torso.device), scorer.prompter, scorer.progress)
+        self.temperatures = self.scorer.temperatures(calibration)
+
+    def predict(self, records: Sequence[Record]) -> Predictions:
+        return self.scorer.predict(records, self.temperatures)
 
 
 class Uncut:
@@ -72,7 +95,7 @@ class Exported:
         self._manifest, self._setup, self._progress = manifest, setup_here(manifest.setup, device), progress
         self._device = hardware.open_device(self._setup.device)
         self._tokenizer = checkpoint.load_tokenizer(folder)
-        self._scorers = [self._load(folder / member.folder) for member in manifest.members]
+        self._scorers = [self._load(folder / member.folder, member) for member in manifest.members]
 
     def predict(self, records: Sequence[Record]) -> Predictions:
         prompter, found = self._prompter(self._scorers[0].torso), []
@@ -81,24 +104,34 @@ class Exported:
             found.append(scorer.predict(records, dict(member.temperatures.items())))
         return ensemble(found)
 
+    @property
+    def weight_bytes(self) -> int:
+        """The memory that the torsos' and heads' weights take."""
+        modules = [module for scorer in self._scorers for module in (scorer.torso.model, scorer.head)]
+        return sum(tensor.nbytes for module in modules for tensor in module.state_dict().values())
+
     def _prompter(self, torso: Torso) -> Prompter:
         decoder = checkpoint.is_decoder(torso.model.config)
         return Prompter(self._tokenizer, self._setup.max_tokens, decoder, self._setup.coded)
 
-    def _load(self, place: Path) -> Scorer:
+    def _load(self, place: Path, member: Member) -> Scorer:
         dtype, kind = getattr(torch, self._setup.precision), self._manifest.quantization
         config = read_config(place)
         if config.num_hidden_layers != self._setup.layer or len(self._tokenizer) > config.vocab_size:
             raise damaged(place / CONFIG, "it does not fit the manifest's layer or the tokenizer")
-        head = new_head(self._setup.head, config.hidden_size, 0)
+        head = HEADS[self._setup.head](config.hidden_size, len(member.averaged) or 1)
         try:
             head.load_state_dict(load_file(place / HEAD))
             # Read here, since transformers would also load whatever adapter or other weights lay in the folder.
             state = load_file(place / self._manifest.weights)
-            state = expand(state, kind, dtype) if kind else state
-        except (SafetensorError, RuntimeError, KeyError) as fault:
+            state, matrices = separate(state, kind) if kind else (state, {})
+            # Stand-ins, which take no memory since nothing is written to them.
+            state |= {name: torch.empty(matrix.shape, dtype=dtype) for name, matrix in matrices.items()}
+            model = checkpoint.load_model(place, self._setup.layer, dtype, state)
+            keep_quantized(model, matrices)
+        except (SafetensorError, RuntimeError, KeyError, AttributeError) as fault:
             raise damaged(place, f"its weights do not fit the manifest ({str(fault).splitlines()[0]})") from None
-        torso = open_torso(checkpoint.load_model(place, self._setup.layer, dtype, state).to(self._device))
+        torso = open_torso(model.to(self._device))
         return Scorer(torso, head.to(self._device), self._prompter(torso), self._progress)
 
 

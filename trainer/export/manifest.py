@@ -5,6 +5,8 @@ tokenizer.json, tokenizer_config.json
 seed-N/config.json                     a stock `transformers` model, cut at the layer that is read
 seed-N/model.safetensors               or quantized.safetensors
 seed-N/head.safetensors
+
+Several seeds that were averaged into one model have the one folder averaged/ in place of seed-N/.
 """
 
 from pathlib import Path
@@ -43,10 +45,11 @@ class Vocabulary(msgspec.Struct, frozen=True):
 class Member(msgspec.Struct, frozen=True):
     seed: int
     temperatures: Annotated[Temperatures, msgspec.Meta(min_length=3)]
+    averaged: Annotated[list[int], msgspec.Meta(max_length=1000)] = []  # The seeds whose mean this is, if any.
 
     @property
     def folder(self) -> str:
-        return f"seed-{self.seed}"
+        return "averaged" if self.averaged else f"seed-{self.seed}"
 
 
 class Manifest(msgspec.Struct, kw_only=True):

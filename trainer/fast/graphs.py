@@ -1,14 +1,17 @@
 """The graphed path: layers are compiled, and the work on each shape of row is captured as a CUDA graph."""
 
+import gc
 import os
+import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import torch
 from torch import Tensor
 
-from sources.io.offline import cache_folder
+from sources.errors import first_line
 from sources.progress import Progress
 from trainer.model.batch import Batch
 from trainer.model.torso import Torso
@@ -25,7 +28,8 @@ def tuning(progress: Progress) -> Iterator[None]:
 
     # PyTorch keeps its kernels, and Triton's tuning, in a temporary folder that a restart empties.
     if os.environ.get("TORCHINDUCTOR_CACHE_DIR", default_cache_dir()) == default_cache_dir():
-        os.environ["TORCHINDUCTOR_CACHE_DIR"] = str(cache_folder() / "kernels")
+        caches = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser()
+        os.environ["TORCHINDUCTOR_CACHE_DIR"] = str(caches / "curate" / "kernels")
     stage = "Compiling and tuning kernels (minutes the first time, then cached)"
     progress(stage, 0, 1)
     yield
@@ -48,6 +52,7 @@ class Replayer:
 
     def __init__(self, work: Callable[[Batch], Tensor], device: torch.device, progress: Progress) -> None:
         self._work, self._device, self._progress = work, device, progress
+        self.captures = device.type == "cuda"
         self._buffers: dict[Shape, Batch] = {}
         self._seen: Counter[Shape] = Counter()
         self._graphs: dict[Shape, tuple[torch.cuda.CUDAGraph, Tensor]] = {}
@@ -64,23 +69,41 @@ class Replayer:
         if len(self._seen) <= 2 and self._seen[shape] == 1:  # One compilation for the first shape, one for the rest.
             with tuning(self._progress):
                 return self._work(buffers)
-        if not on_gpu or self._seen[shape] <= _WARM_UPS:
+        if self.captures and shape not in self._graphs and self._seen[shape] > _WARM_UPS:
+            try:
+                self._capture(shape)
+            except RuntimeError as error:  # A capture only records, so none of the work has been done.
+                self.captures = False
+                self._graphs.clear()  # They share their memory with the one that failed.
+                warnings.warn(f"A CUDA graph failed ({first_line(error)}). Going on more slowly.", stacklevel=1)
+        if shape not in self._graphs:
             return self._work(buffers)
-        graph, output = self._graphs.get(shape) or self._capture(shape)
+        graph, output = self._graphs[shape]
         graph.replay()
         return output.clone()
 
-    def _capture(self, shape: Shape) -> tuple[torch.cuda.CUDAGraph, Tensor]:
+    def _capture(self, shape: Shape) -> None:
         # Graphs share one pool, which stays the size of the longest row's only if that is captured first.
         if all(shape[0] > other[0] for other in self._graphs):
             torch.cuda.synchronize()
             self._graphs.clear()
         pool = next((graph.pool() for graph, _ in self._graphs.values()), None)
         graph = torch.cuda.CUDAGraph()
-        with torch.cuda.graph(graph, pool=pool, stream=torch.cuda.current_stream()):
+        with _no_collection(), torch.cuda.graph(graph, pool=pool, stream=torch.cuda.current_stream()):
             output = self._work(self._buffers[shape])
         self._graphs[shape] = graph, output
-        return graph, output
+
+
+@contextmanager
+def _no_collection() -> Iterator[None]:
+    """A dropped trainer's graphs wait for the collector, and freeing one during a capture kills the capture."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
 
 
 class Stream:

@@ -19,6 +19,8 @@ PACKABLE = ("bert", "modernbert", "llama", "mistral", "qwen2", "qwen3", qwen3_5.
 
 def open_torso(model: PreTrainedModel, path: str | None = None) -> Torso:
     """The model on the fastest path that it allows, or on the one named: "padded", "packed" or "graphed"."""
+    if model.config.model_type == qwen3_5.MODEL_TYPE:
+        qwen3_5.keep_kernels_off_the_cpu()
     # Rotary embeddings that stretch with the longest passage would make neighbours matter.
     rope = (getattr(model.config, "rope_parameters", None) or {}).get("rope_type")
     if path == "padded" or model.config.model_type not in PACKABLE or rope in ("dynamic", "longrope"):

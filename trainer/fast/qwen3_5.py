@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable
 from functools import cache, partial
 from importlib.util import find_spec
+from inspect import unwrap
 from types import MethodType
 from typing import Any
 
@@ -20,6 +21,19 @@ _FORGET = -40.0  # A log-decay that empties the state, yet keeps running sums ex
 _TUNING_CANDIDATES = 5
 
 Rule = Callable[[Tensor, Tensor, Tensor, Tensor, Tensor], Tensor]
+
+
+@cache
+def keep_kernels_off_the_cpu() -> None:
+    """Where `fla` or `causal_conv1d` is installed, some versions of transformers send CPU tensors to their kernels."""
+    from transformers.models.qwen3_5 import modeling_qwen3_5 as stock
+
+    for name in ("torch_chunk_gated_delta_rule", "causal_conv1d_fn"):
+        setattr(stock, name, partial(_by_device, getattr(stock, name)))
+
+
+def _by_device(function: Callable[..., Any], first: Tensor, *args: Any, **kwargs: Any) -> Any:
+    return (unwrap(function) if first.is_cpu else function)(first, *args, **kwargs)
 
 
 def pack(model: nn.Module, on_gpu_in_bfloat16: bool) -> str:

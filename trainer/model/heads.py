@@ -1,5 +1,6 @@
 """Heads: from a torso's read-out vectors to a logit for each option."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
@@ -9,6 +10,9 @@ from torch.nn.functional import layer_norm, normalize
 from sources.record import MAX_OPTIONS
 from trainer.model.batch import Batch
 
+State = dict[str, Tensor]
+
+_INNER = 256  # The width of a head's projections.
 _SHARPNESS = 20.0  # Logits for each unit of cosine, as sentence encoders are trained.
 _ABSENT = -1e4  # Not infinite, so that rows of padding give a loss of zero and not NaN.
 
@@ -35,6 +39,15 @@ class Head(nn.Module):
     normalised = True
     learning_rate: float | None = None  # None is the adapter's.
 
+    def __init__(self, width: int, copies: int = 1) -> None:
+        """A head of several `copies` has room for the mean of that many."""
+        super().__init__()
+
+    @staticmethod
+    def mean(states: Sequence[State]) -> State:
+        """The weights of one head that stands for the mean of several."""
+        return {name: torch.stack([state[name] for state in states]).mean(0) for name in states[0]}
+
 
 class PointerHead(Head):
     """The reference's head: the decide marker points at an option's last token."""
@@ -42,8 +55,9 @@ class PointerHead(Head):
     last_token = True
     learning_rate = 1e-3
 
-    def __init__(self, width: int, size: int = 256) -> None:
-        super().__init__()
+    def __init__(self, width: int, copies: int = 1) -> None:
+        super().__init__(width)
+        size = _INNER * copies
         self.norm = nn.LayerNorm(width)
         self.query, self.key = nn.Linear(width, size), nn.Linear(width, size)
 
@@ -51,6 +65,16 @@ class PointerHead(Head):
         vectors = self.norm(readout.vectors)
         queries = self.query(vectors.index_select(0, readout.context[:, 2]))
         return _own_options(queries @ self.key(vectors).T / queries.shape[1] ** 0.5, readout)
+
+    @staticmethod
+    def mean(states: Sequence[State]) -> State:
+        """Each seed's projections began at random, so they are laid side by side, with its norm folded in."""
+        joined = {"norm.weight": torch.ones_like(states[0]["norm.weight"]), "norm.bias": 0 * states[0]["norm.bias"]}
+        for part, share in (("query", len(states) ** -0.5), ("key", 1)):
+            weights = [state[f"{part}.weight"] * state["norm.weight"] for state in states]
+            biases = [state[f"{part}.weight"] @ state["norm.bias"] + state[f"{part}.bias"] for state in states]
+            joined |= {f"{part}.weight": torch.cat(weights) * share, f"{part}.bias": torch.cat(biases) * share}
+        return joined
 
 
 class SpanHead(Head):
@@ -60,8 +84,9 @@ class SpanHead(Head):
     and the instructions agree, which is what a yes or no turns on.
     """
 
-    def __init__(self, width: int, rank: int = 256) -> None:
-        super().__init__()
+    def __init__(self, width: int, copies: int = 1) -> None:
+        super().__init__(width)
+        rank = _INNER * copies
         self.query, self.key = _correction(4 * width, rank, width), _correction(width, rank, width)
         self.merit = nn.Linear(width, 1, bias=False)  # An option that has read the state can speak for itself.
         nn.init.zeros_(self.merit.weight)
@@ -73,6 +98,16 @@ class SpanHead(Head):
         cosines = normalize(queries) @ normalize(vectors + self.key(vectors)).T
         return _own_options(_SHARPNESS * cosines + self.merit(vectors).T, readout)
 
+    @staticmethod
+    def mean(states: Sequence[State]) -> State:
+        """Each seed's inner units began at random, so they are laid side by side, and their outputs averaged."""
+        joined = Head.mean(states)
+        for part in ("query", "key"):
+            for name in (f"{part}.0.weight", f"{part}.0.bias"):
+                joined[name] = torch.cat([state[name] for state in states])
+            joined[f"{part}.2.weight"] = torch.cat([state[f"{part}.2.weight"] for state in states], 1) / len(states)
+        return joined
+
 
 class TokenHead(Head):
     """The language model's own logit for each option's code, as the token that follows the decide marker.
@@ -83,8 +118,8 @@ class TokenHead(Head):
     last_token, normalised = True, False
     rows: Tensor
 
-    def __init__(self, width: int) -> None:
-        super().__init__()
+    def __init__(self, width: int, copies: int = 1) -> None:
+        super().__init__(width)
         self.register_buffer("rows", torch.zeros(MAX_OPTIONS, width))
         self.bias = nn.Parameter(torch.zeros(MAX_OPTIONS))
 
@@ -102,6 +137,12 @@ def new_head(name: str, width: int, seed: int, code_rows: Tensor | None = None) 
         head = HEADS[name](width)
     if isinstance(head, TokenHead) and code_rows is not None:
         head.rows[: len(code_rows)] = code_rows
+    return head
+
+
+def mean_of(heads: Sequence[Head], width: int) -> Head:
+    head = type(heads[0])(width, len(heads))
+    head.load_state_dict(head.mean([each.state_dict() for each in heads]))
     return head
 
 

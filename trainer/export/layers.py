@@ -1,0 +1,66 @@
+"""Layers whose weights stay quantised in memory."""
+
+import torch
+from torch import Tensor, nn
+from transformers.pytorch_utils import Conv1D
+
+from trainer import hardware
+from trainer.export.quantize import Matrix
+
+_TOP = 127
+
+
+def keep_quantized(model: nn.Module, matrices: dict[str, Matrix]) -> None:
+    """Give a model these weights, by name. A layer of a kind that is not known here gets its weight expanded."""
+    dtype = model.dtype
+    for name, matrix in matrices.items():
+        owner, _, role = name.rpartition(".")
+        layer = model.get_submodule(owner)
+        if role == "weight" and type(layer) is nn.Embedding:
+            model.set_submodule(owner, _Embedding(matrix, dtype))
+        elif role == "weight" and type(layer) in (nn.Linear, Conv1D):
+            model.set_submodule(owner, _Linear(matrix, dtype, layer.bias, type(layer) is Conv1D))
+        else:
+            model.get_parameter(name).data = matrix.expanded(dtype)
+
+
+class _Quantized(nn.Module):
+    codes: Tensor
+    scale: Tensor
+    zero: Tensor
+
+    def __init__(self, matrix: Matrix, dtype: torch.dtype) -> None:
+        super().__init__()
+        self._bits, self._dtype = matrix.bits, dtype
+        for part in ("codes", "scale", "zero"):
+            self.register_buffer(part, getattr(matrix, part))
+
+    @property
+    def weight(self) -> Tensor:
+        return self._rows(slice(None))
+
+    def _rows(self, which: Tensor | slice) -> Tensor:
+        return Matrix(self.codes[which], self.scale[which], self.zero[which], self._bits).expanded(self._dtype)
+
+
+class _Embedding(_Quantized):
+    def forward(self, ids: Tensor) -> Tensor:
+        return self._rows(ids)
+
+
+class _Linear(_Quantized):
+    def __init__(self, matrix: Matrix, dtype: torch.dtype, bias: Tensor | None, transposed: bool) -> None:
+        super().__init__(matrix, dtype)
+        self.bias, self._transposed = bias, transposed
+        self._in_integers = matrix.codes.dtype == torch.int8 and not transposed and hardware.multiplies_int8()
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        if not (self._in_integers and inputs.is_cpu):
+            return nn.functional.linear(inputs, self.weight.T if self._transposed else self.weight, self.bias)
+        # Each token is rounded to 8 bits by a scale of its own, so that no question depends on its neighbours.
+        flat = inputs.flatten(0, -2)
+        step = flat.abs().amax(1, keepdim=True).clamp_(min=1e-12).div_(_TOP)
+        codes = (flat / step).round_().clamp_(-_TOP, _TOP).to(torch.int8)
+        outputs = torch._int_mm(codes, self.codes.T).to(flat.dtype).mul_(self.scale.T.to(flat.dtype))
+        outputs = outputs.mul_(step) if self.bias is None else torch.addcmul(self.bias, outputs, step, out=outputs)
+        return outputs.unflatten(0, inputs.shape[:-1])
