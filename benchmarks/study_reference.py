@@ -69,7 +69,7 @@ def differences(result: StudyResult) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--budget", type=int, help="Default: 1500.")
+    parser.add_argument("--budget", type=int, help="Default: 1200.")
     parser.add_argument("--epochs", type=float)
     parser.add_argument("--eval-size", type=int, default=30)
     parser.add_argument("--transfer-size", type=int, default=100, help="Questions of each transfer task.")
@@ -80,7 +80,7 @@ def main() -> None:
     out = options.pop("out")
     transfer = transfer_sample(out, options.pop("transfer_size"))
     if not (options["budget"] or options["epochs"]):
-        options["budget"] = 1500
+        options["budget"] = 1200
     with progress() as report:
         for name, (preset, added) in MIXES.items():
             if not (out / name).exists():
