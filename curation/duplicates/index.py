@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from curation.duplicates.functions import hash_functions
 from curation.duplicates.hashing import table_size
 from curation.duplicates.matching import BUCKET, MOST_PROVED, NONE, Buckets, Matches, Rows, Rule, file_rows, match
 from curation.duplicates.settings import THRESHOLD
-from curation.duplicates.sketch import NO_STOCK, hash_functions, sketch
+from curation.duplicates.sketch import NO_STOCK, sketch
 from curation.duplicates.words import Texts
 
 

@@ -1,7 +1,7 @@
 """Which rows of a whole set repeat others. Sketches narrow the set to a few suspects, and only those are compared."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from curation.duplicates.signing import Sketches
 from curation.duplicates.sketch import sharing_a_band
 from curation.duplicates.stock import STOCK_ROWS, find_stock, stock_words
 from curation.duplicates.words import MIXER, Texts
+from curation.engines.local import LocalEngine
 
 _WORDS_AT_ONCE = 1 << 19  # Stock text is looked for in this many words at a time.
 
@@ -64,7 +65,7 @@ class Comparison:
     def passages(self) -> list[np.ndarray]:
         """The stock passages."""
         tags = self._tags[self._held]
-        return [find_stock(self._texts, tags, rows) for rows in self._batches()]
+        return list(LocalEngine().map(partial(find_stock, self._texts, tags), self._batches()))
 
     def rows(self, which: np.ndarray, groups: np.ndarray, tags: np.ndarray, threshold: float | None) -> Rows:
         """Some of the rows, ready for an `Index`. `groups` and `tags` are for those rows."""

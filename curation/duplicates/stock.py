@@ -10,6 +10,7 @@ import numpy as np
 
 from curation.duplicates.hashing import emptied, run_hash, slot_of, table_size
 from curation.duplicates.words import FLAG_BITS, IS_WORD, Texts
+from curation.engines.local import in_pieces
 from curation.text.jit import helper, kernel, signed
 
 PASSAGE = 8  # Words. Shorter runs are common by the nature of language.
@@ -44,7 +45,9 @@ def stock_words(texts: Texts, passages: Iterable[np.ndarray]) -> np.ndarray:
     distinct = np.unique(np.concatenate([np.empty(0, np.int64), *passages]))
     covered = np.zeros(len(texts.words) if len(distinct) else 0, bool)
     if len(distinct):
-        _cover(texts, distinct, np.zeros(4 * table_size(len(distinct)), np.int64), covered)
+        table = np.zeros(4 * table_size(len(distinct)), np.int64)  # Sparse, since nearly every look is in vain.
+        _enter(distinct, table)
+        in_pieces(lambda start, end: _cover(texts.between(start, end), table, covered), texts.rows)
     return covered
 
 
@@ -94,9 +97,13 @@ def _tally(
 
 
 @kernel
-def _cover(texts: Texts, passages: np.ndarray, table: np.ndarray, covered: np.ndarray) -> None:
+def _enter(passages: np.ndarray, table: np.ndarray) -> None:
     for passage in passages:
         table[slot_of(table, len(table), passage)] = passage
+
+
+@kernel
+def _cover(texts: Texts, table: np.ndarray, covered: np.ndarray) -> None:
     for row in range(len(texts.offsets) - 1):
         for at in range(texts.offsets[row], texts.offsets[row + 1] - PASSAGE + 1):
             if table[slot_of(table, len(table), run_hash(texts.words, at, at + PASSAGE))]:

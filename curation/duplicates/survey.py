@@ -7,12 +7,13 @@ from itertools import islice
 
 import numpy as np
 
+from curation.duplicates.functions import hash_functions
 from curation.duplicates.holding import holding_pairs
 from curation.duplicates.index import alike_from
 from curation.duplicates.repeats import Comparison, Repeats, narrow
 from curation.duplicates.settings import THRESHOLD
 from curation.duplicates.signing import Sketches
-from curation.duplicates.sketch import hash_functions, sketch
+from curation.duplicates.sketch import sketch
 from curation.duplicates.stock import stock_words
 from curation.duplicates.words import Texts, words_of
 from sources.record import Question, Record

@@ -37,6 +37,10 @@ class Texts(NamedTuple):
     def rows(self) -> int:
         return len(self.offsets) - 1
 
+    def between(self, start: int, end: int) -> "Texts":
+        """A view of some rows. Their words stay where they are."""
+        return Texts(self.words, self.offsets[start : end + 1])
+
     def bare(self) -> np.ndarray:
         """The words without what tells of the punctuation between them."""
         return self.words >> FLAG_BITS

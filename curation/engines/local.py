@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 Result = TypeVar("Result")
 
 _MOST_THREADS = 16  # One thread feeds them all, and each holds a few blocks in memory.
+_PIECE = 1 << 14
 
 
 class LocalEngine:
@@ -45,3 +46,9 @@ class LocalEngine:
                 yield collect()
         finally:
             pool.shutdown(cancel_futures=True)
+
+
+def in_pieces(work: Callable[[int, int], object], count: int) -> None:
+    """Call `work(start, end)` on pieces that cover `count` rows: on every core, if there is more than one piece."""
+    engine = LocalEngine(None if count > _PIECE else 1)
+    list(engine.map(lambda start: work(start, min(start + _PIECE, count)), range(0, count, _PIECE)))

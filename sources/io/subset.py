@@ -1,13 +1,14 @@
 """Copy a file in its own format without some of its rows. The others are left as they are."""
 
 import codecs
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
 from sources.io import csv_file, json_file, parquet_file, workbook
 from sources.io.encoding import from_utf8
-from sources.io.lines import read_lines, split_lines
+from sources.io.line_blocks import KeptLines
+from sources.io.lines import split_lines
 from sources.io.margins import Margin
 from sources.io.streams import create, encoding, format_of, open_text
 
@@ -25,6 +26,9 @@ def copy_without(
     `columns` and `names` are those with which the rows were read, since they decide which line is the header.
     """
     gone = {(title.source, title.line) for title in titles}
+    if format_of(path) == "jsonl":
+        _write(path, target, kept := KeptLines(path, dropped))
+        return kept.rows
     rows, due = 0, next(dropped, None)
 
     def keeps_next() -> bool:
@@ -51,14 +55,17 @@ def copy_without(
         case "csv":
             spans = ((first, last) for first, last, _ in csv_file.cells(path, columns, names) if not keeps_next())
             pieces = _lines_outside(path, chain(sorted((line, line) for _, line in gone), spans))
-        case "text":
-            pieces = (line for line in split_lines(path) if not line.decode().strip() or keeps_next())
         case _:
-            pieces = (line for _, line in read_lines(path) if not line.strip() or keeps_next())
+            pieces = (line for line in split_lines(path) if not line.decode().strip() or keeps_next())
+    _write(path, target, pieces)
+    return rows
+
+
+def _write(path: Path, target: Path, pieces: Iterable[bytes]) -> None:
+    """In the encoding of `path`, with its byte-order mark."""
     with open_text(path) as original, create(target) as copy:
         mark = [codecs.BOM_UTF8] * (original.read(3) == codecs.BOM_UTF8)
         copy.writelines(from_utf8(chain(mark, pieces), encoding(path)))
-    return rows
 
 
 def _lines_outside(path: Path, spans: Iterator[tuple[int, int]]) -> Iterator[bytes]:

@@ -10,10 +10,12 @@ import polars as pl
 import psutil
 import pytest
 
+from curation import dedup
 from curation.engines import open_engine
 from curation.engines.cluster import on_loopback
 from curation.leaks import leak_check, sweep
 from sources.errors import CurateError
+from tests.duplicates.test_command import write_corpus
 from tests.leaks.texts import HOST, ITEM, OTHER
 
 pytest.importorskip("ray")
@@ -93,3 +95,11 @@ def test_a_workers_fault_comes_back_with_its_line(cluster, small_shards, tmp_pat
     (tmp_path / "b.jsonl.gz").write_text("plain")
     with pytest.raises(CurateError, match=r"b\.jsonl\.gz:1: the file is cut off or damaged"):
         leak_check(tmp_path / "b.jsonl.gz", bench, engine="ray")
+
+
+def test_dedup_keeps_the_same_rows_as_on_one_machine(cluster, tmp_path, monkeypatch):
+    data = write_corpus(tmp_path / "rows.jsonl")
+    assert dedup(data, tmp_path / "local").kept < 800
+    monkeypatch.setattr("curation.duplicates.corpus.run._SHARD_BYTES", 50_000)
+    dedup(data, tmp_path / "ray", engine="ray")
+    assert (tmp_path / "local/.curate.json").read_bytes() == (tmp_path / "ray/.curate.json").read_bytes()

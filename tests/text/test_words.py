@@ -1,10 +1,9 @@
 import numpy as np
 import pytest
-from datasketch import MinHash
 from hypothesis import given
 from hypothesis import strategies as st
 
-from curation.text import shingles, signatures, word_hashes
+from curation.text import word_hashes
 from curation.text.words import pack, split
 
 
@@ -50,16 +49,3 @@ def test_the_vector_path_splits_as_the_plain_one_does(pieces):
 def test_a_texts_words_do_not_depend_on_its_neighbours(texts):
     together, offsets = word_hashes(texts)
     assert [together[offsets[n] : offsets[n + 1]].tolist() for n in range(len(texts))] == list(map(hashes, texts))
-
-
-def test_a_text_shorter_than_a_shingle_is_one_shingle():
-    runs, offsets = shingles(*word_hashes(["a b c d", "", "b c", "b c d"]), 3)
-    assert offsets.tolist() == [0, 2, 2, 3, 4]
-    assert runs[1] == runs[3] != runs[2]
-
-
-def test_signatures_are_datasketchs_own():
-    tokens, offsets = word_hashes(["one ferry leaves the harbour"])
-    theirs = MinHash(hashfunc=int)
-    theirs.update_batch(tokens)
-    assert np.array_equal(signatures(tokens, offsets)[0], theirs.hashvalues)

@@ -83,9 +83,9 @@ def read_block(data: bytes, reading: Reading) -> Block:
         raise BadRow(read.rows, "the line is not valid JSON. Mend or remove it.")
     tags, groups = np.zeros(read.rows, np.int64), np.full(read.rows, NO_GROUP, np.int64)
     if reading.records:
-        return _records([decode_json(line, "") for line in lines_of(data)])
+        return _records(_decoded(data))
     if reading.label or reading.skipped:
-        rows = [decode_json(line, "") for line in lines_of(data)]
+        rows = _decoded(data)
         labels = [as_label(row.get(reading.label)) if isinstance(row, dict) else "" for row in rows]
         hashes = {label: _hashed(label_key(label)) if label else 0 for label in set(labels)}
         tags[:] = [hashes[label] for label in labels]
@@ -96,9 +96,8 @@ def read_block(data: bytes, reading: Reading) -> Block:
     return Block(split(read.text, read.rows), tags, groups)
 
 
-def lines_of(data: bytes) -> list[bytes]:
-    """One for each row."""
-    return [line for line in data.split(b"\n") if line and not line.isspace()]
+def _decoded(data: bytes) -> list[Any]:
+    return [decode_json(line, "") for line in data.split(b"\n") if line.strip()]
 
 
 def _records(rows: list[Any]) -> Block:

@@ -10,11 +10,11 @@ import numpy as np
 
 from curation.duplicates.corpus.reading import NO_GROUP, reading_of
 from curation.duplicates.corpus.shards import Part, Sketched, sketch_part, together, words_of_part
+from curation.duplicates.functions import hash_functions
 from curation.duplicates.index import alike_from
 from curation.duplicates.matching import NONE
 from curation.duplicates.repeats import Comparison, Repeats, narrow
 from curation.duplicates.settings import DUPLICATE, NEAR_DUPLICATE, THRESHOLD, checked_threshold
-from curation.duplicates.sketch import hash_functions
 from curation.duplicates.words import joined
 from curation.engines import Engine, open_engine
 from curation.engines.local import LocalEngine

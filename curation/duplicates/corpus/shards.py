@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from curation.duplicates.corpus.reading import BadRow, Reading, lines_of, read_block
+from curation.duplicates.corpus.reading import BadRow, Reading, read_block
+from curation.duplicates.functions import Functions
 from curation.duplicates.signing import Sketches
 from curation.duplicates.sketch import sketch, stacked
 from curation.duplicates.words import Texts, joined, words_of
 from curation.leaks.blocks import Shard, blocks
-
-Functions = tuple[int, np.ndarray]
+from sources.io.line_blocks import row_spans
 
 
 class Part(NamedTuple):
@@ -53,11 +53,11 @@ def words_of_part(task: tuple[Part, np.ndarray]) -> Texts:
     for data in blocks(part.shard, part.reading.fields):
         if passed > wanted[-1]:
             break
-        lines = lines_of(data)
-        start, end = np.searchsorted(wanted, [passed, passed + len(lines)])
-        chosen = [lines[row] for row in (wanted[start:end] - passed).tolist()]
-        found.append(read_block(b"\n".join([*chosen, b""]), part.reading).texts)
-        passed += len(lines)
+        starts, ends = row_spans(data)
+        here = wanted[slice(*wanted.searchsorted([passed, passed + len(starts)]))] - passed
+        lines = [data[start:end] for start, end in zip(starts[here].tolist(), ends[here].tolist(), strict=True)]
+        found.append(read_block(b"".join(lines), part.reading).texts)
+        passed += len(starts)
     return joined(found)
 
 

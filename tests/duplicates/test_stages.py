@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from curation.duplicates import sketch
+from curation.duplicates.functions import hash_functions
 from curation.duplicates.links import linked_groups
 from curation.duplicates.survey import Survey
 from curation.duplicates.words import MIXER, words_of
@@ -57,13 +58,14 @@ def test_both_kinds_of_dedup_agree_with_exact_jaccard(seed, length, edits, thres
 def test_the_rows_that_share_a_band_are_those_that_datasketch_pairs():
     rng = Random(0)
     texts = words_of(" ".join(_edited(prose(n // 2, 40).split(), n % 2 * rng.randint(1, 7), rng)) for n in range(200))
-    lsh, signed = MinHashLSH(num_perm=128, params=sketch.banding(0.8)), []
+    functions = hash_functions(0.8)
+    lsh, signed = MinHashLSH(num_perm=128, params=(functions.bands, 128 // functions.bands)), []
     for row in range(texts.rows):
         a, b, c = (texts.take(np.array([row])).bare().astype(np.int64)[at:][:38] + 1 for at in range(3))
         signed.append(MinHash(128, hashfunc=int))
         signed[-1].update_batch(((((a * MIXER + b) * MIXER + c) * MIXER) >> 32).astype(np.uint32))
         lsh.insert(row, signed[-1])
-    bands = sketch.sketch(texts, sketch.hash_functions(0.8)).bands
+    bands = sketch.sketch(texts, functions).bands
     ours = [set(np.flatnonzero((bands == row).any(axis=1)).tolist()) for row in bands]
     assert ours == [set(lsh.query(each)) for each in signed]
     assert {len(found) for found in ours} == {1, 2}
