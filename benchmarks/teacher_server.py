@@ -29,7 +29,7 @@ PARAMETER num_thread {threads}
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--size", choices=["360M", "1.7B"], default="1.7B")
+    parser.add_argument("--size", choices=["360M", "1.7B"], default="360M")
     parser.add_argument("--port", type=int, default=11500)
     parser.add_argument("--threads", type=int, default=os.cpu_count())
     args = parser.parse_args()
@@ -38,7 +38,7 @@ def main() -> None:
     home = cache_folder() / "ollama" / name
     os.environ.update(
         OLLAMA_HOST=f"127.0.0.1:{args.port}", OLLAMA_MODELS=str(home / "models"), OLLAMA_NO_CLOUD="1",
-        OLLAMA_NUM_PARALLEL="8", OLLAMA_CONTEXT_LENGTH="2048", OLLAMA_KEEP_ALIVE="-1",
+        OLLAMA_NUM_PARALLEL="4", OLLAMA_CONTEXT_LENGTH="2048", OLLAMA_KEEP_ALIVE="-1",
     )  # fmt: skip
     with subprocess.Popen(["ollama", "serve"]) as server:
         try:

@@ -15,6 +15,7 @@ import tomli_w
 from sources.io.offline import data_folder
 from sources.io.parquet_file import class_names
 
+ON_A_CPU = ("--concurrency", "4", "--timeout", "1800")
 INTENTS = ("card_arrival", "exchange_rate", "lost_or_stolen_phone", "terminate_account")
 TASK = {
     "description": "Short messages that customers send to a bank's support chat",
@@ -26,7 +27,7 @@ TASK = {
 
 def curate(*args: object) -> None:
     print("$ curate", *args, flush=True)
-    subprocess.run([sys.executable, "-m", "curation", *map(str, args)], check=False)
+    subprocess.run([sys.executable, "-m", "curation", *map(str, args), *ON_A_CPU], check=False)
 
 
 def label(teacher: str, out: Path, scale: int) -> None:

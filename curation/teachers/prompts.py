@@ -77,16 +77,16 @@ def rewriting(text: str, register: str, kept: Sequence[str], twin: tuple[str, st
 def planning(task: str, question: Question, key: str | None, count: int, taken: Sequence[str], page: int) -> Prompt:
     """Ask for subjects: those that suit one answer, or with no `key`, any answer."""
     fit = (
-        f'For each of them, the answer to "{as_text(question.instructions)}" must be "{shown(question, key)}".'
+        f'In each, the answer to "{as_text(question.instructions)}" must be: {shown(question, key)}.'
         if key
         else "Keep them neutral."
     )
     avoid = f" These are taken: {_inert('; '.join(taken))}." if taken else ""
-    form = "Give one subject a line, in a few words each, and nothing else."
+    form = "Give a numbered list of short phrases, of under eight words each. Do not write the examples themselves."
     messages = _chat(
         "You plan varied examples for a data set.",
         f"The examples are: {task}\n\nList {count} different subjects that such an example could be about. "
-        f"{fit}{avoid} {form}",
+        f"{form}{avoid}\n\n{fit}",
     )
     return Prompt(messages, form, 10 * count, 30 * count, temperature=0.9, draw=page)
 
