@@ -2,13 +2,15 @@
 
 import os
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 
 import msgspec
 
 from curation.leaks.results import Leak, LeakReport
 from sources.errors import CurateError
-from sources.io.files import REMOVED
+from sources.io import json_file
+from sources.io.files import REMOVED, format_of
 from sources.io.margins import Margin
 from sources.io.subset import copy_without
 from sources.progress import Progress
@@ -30,6 +32,10 @@ def write_clean(report: LeakReport, folder: Path, outside: Sequence[tuple[Leak, 
     root = os.path.commonpath([path.parent for path in paths])
     for number, (path, count) in enumerate(zip(paths, report.files, strict=True)):
         progress("Writing clean copies", number, len(paths))
+        if count.rows == count.leaking_rows == 1 and _is_many_rows(path):
+            raise CurateError(
+                f"{count.file} holds all its rows on one line, so all would go. Rename it to end in .json."
+            )
         target = folder / path.relative_to(root)
         target.parent.mkdir(parents=True, exist_ok=True)
         rows = map(int, report.leaks.rows_in(number))
@@ -40,3 +46,8 @@ def write_clean(report: LeakReport, folder: Path, outside: Sequence[tuple[Leak, 
         for leaks in report.leaks.batches(passages=False):
             removed.write(msgspec.json.Encoder().encode_lines(leaks))
     progress("Writing clean copies", len(paths), len(paths))
+
+
+def _is_many_rows(path: Path) -> bool:
+    """As pandas writes a file named .jsonl when it is not told `lines=True`."""
+    return format_of(path) == "jsonl" and len(list(islice(json_file.rows(path), 2))) > 1

@@ -64,10 +64,12 @@ def layout(path: Path, columns: Sequence[str] = (), names: Sequence[str] = ()) -
     fitting += [reading for reading in readings if usual_width(reading[1]) == len(names) > 1]
     dialect, rows = (fitting or readings)[0]
     header = find_header(str(path), rows, columns, names)
-    is_ragged = sum(len(row) == usual_width(rows) for _, row in rows) < 0.8 * len(rows)
-    if (len(header.names) == 1 and (header.line or is_ragged)) or (
-        not header.names and (is_ragged or len(rows[0][1]) == 1)
-    ):
+    widths = [len(row) for _, row in rows]
+    # Sentences hold any number of commas, and some hold none. A real table has quotes before its separators.
+    is_prose = 1 in widths and not any(f'"{dialect.separator}' in line for line in sample)
+    is_prose &= widths.count(usual_width(rows)) < 0.8 * len(rows) or usual_width(rows) == 1
+    has_one_column = len(header.names) == 1 if header.line else len(header.names) <= 1 and is_prose
+    if has_one_column:
         dialect = _Dialect(_WHOLE_LINE)
     return Layout(dialect._replace(quoted=True), header)
 
@@ -85,7 +87,7 @@ def _readings(path: Path, sample: list[str]) -> list[tuple[_Dialect, list[Line]]
         rows: list[Line] = []
         with suppress(CurateError):  # The sample may end inside a cell. Real faults are met again.
             rows.extend((first, row) for first, _, row in _parse(path, sample, dialect))
-        if rows:
+        if rows and (dialect.quoted or not readings or usual_width(rows) > 1):
             readings.append((dialect, rows))
     return sorted(readings, key=lambda reading: -_regularity(reading[1]))
 

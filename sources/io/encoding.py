@@ -7,6 +7,7 @@ from typing import Any, BinaryIO
 
 UTF8 = "utf-8"
 PIECE_BYTES = 1 << 18
+_MOST_MESS = 0.5  # The default refuses a line of French. Other alphabets read as Windows-1252 score about 1 or more.
 _WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 
 
@@ -22,7 +23,10 @@ def encoding_of(sample: bytes) -> str:
         return UTF8
     from charset_normalizer import from_bytes
 
-    found = from_bytes(sample, cp_isolation=_WIDE if is_wide else ["cp1252"], preemptive_behaviour=False).best()
+    if not is_wide:  # Many plain lines would hide a few in Russian or Chinese.
+        sample = b"\n".join(line for line in sample.splitlines() if not line.isascii())
+    candidates = _WIDE if is_wide else ["cp1252"]
+    found = from_bytes(sample, cp_isolation=candidates, threshold=_MOST_MESS, preemptive_behaviour=False).best()
     return found.encoding if found else UTF8
 
 

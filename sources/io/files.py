@@ -23,8 +23,10 @@ PAGE_MARK = '<meta name="generator" content="curate">'
 VERDICT_COLUMNS = ("verdict", "file", "row", "item", "score", "detector", "row text", "item text", "key")
 
 _MANIFESTS = {"manifest.json", "dataset_info.json", "dataset_infos.json", "dataset_dict.json", REMOVED}
+_MARKERS = {"_SUCCESS", "_metadata", "_common_metadata", "Thumbs.db"}  # Spark and Windows leave these.
 _CARD = re.compile(
-    r"(readme|licen[cs]e|copying|notice|citation|changelog|dataset_?card|.+\.licences)(\.(md|txt|rst|cff))?", re.I
+    r"(readme([._-][a-z]{2})?|licen[cs]e|copying|notice|citation|changelog|dataset_?card|.+\.licences)(\.(md|txt|rst|cff))?",
+    re.I,
 )
 _HUB_SETTINGS = re.compile(r"(^|/)\.|^[^/]*\.(py|ya?ml|sh)$")  # Hidden files, and loading scripts at the top.
 _HOLD_NO_TEXT = {
@@ -102,7 +104,7 @@ def _data(files: list[Path], tops: set[Path], exclude: Sequence[str], all_text: 
 
 def _may_hold_data(path: PurePath, all_text: bool) -> bool:
     if all_text:
-        return inner_suffix(path) not in _HOLD_NO_TEXT
+        return path.name not in _MARKERS and inner_suffix(path) not in _HOLD_NO_TEXT
     if inner_suffix(path) in FORMATS:
         return False
     is_table_renamed = any(FORMATS.get(suffix.lower(), "text") != "text" for suffix in path.suffixes)

@@ -97,7 +97,7 @@ def _guess(rows: Sequence[Line]) -> tuple[int, list[str], bool]:
     if verdicts[chosen] == "data":
         return 0, [], False
     is_doubtful = verdicts[chosen] == "unsure" or (verdicts[chosen] != "known" and "data" in verdicts)
-    return *rows[chosen], is_doubtful
+    return *rows[chosen], is_doubtful or any(_SENTENCE.search(cell[:500].strip()) for cell in rows[chosen][1])
 
 
 def _verdict(row: list[str], below: Sequence[Line]) -> Literal["known", "names", "unsure", "data"]:

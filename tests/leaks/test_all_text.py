@@ -102,3 +102,9 @@ def test_a_question_outside_a_benchmarks_rows_is_never_passed_over(tmp_path, jso
     bench = write(tmp_path / "b.json", json.dumps({"question": ITEM, "cases": [{"text": OTHER}] * 30}))
     with pytest.raises(CurateError, match="outside its rows"):
         leak_check(jsonl("a.jsonl", [ITEM]), bench)
+
+
+def test_a_table_on_one_line_of_jsonl_is_not_cleaned_to_nothing(tmp_path, bench):
+    pd.DataFrame({"text": [HOST, ITEM, OTHER]}).to_json(tmp_path / "a.jsonl")
+    with pytest.raises(CurateError, match=r"Rename it to end in \.json"):
+        leak_check(tmp_path / "a.jsonl", bench, clean=tmp_path / "out")

@@ -58,6 +58,7 @@ def test_columns_are_matched_in_any_case(tmp_path):
         ("a.csv", CLEAN + '"never closed,b\nc,d\n', "a.csv:4: .*Close its quotes"),
         ("a.csv", CLEAN + '"two\nlines",b\n\na,b,c\n', "a.csv:7: the row has 3 cells"),
         ("a.csv", (CLEAN * 60 + '"two\n').encode() + b'\xe9",b\n', "a.csv:182: byte 0xe9"),
+        ("a.txt", ("plain words\n" * 900 + "我的包裹在哪里，它还没有到\n").encode("gbk"), "a.txt:901: byte"),
         ("a.csv", "text,text\na,b\n", "names the column 'text' 2 times"),
         ("a.jsonl", '{}\n\n{"a":\n', "a.jsonl:3: the line is not valid JSON"),
         ("a.json", '[{"a": 1},\n{"a": 2}', "a.json:2: .*cut off"),
@@ -121,8 +122,8 @@ def test_other_encodings_are_read_and_kept_in_a_copy(tmp_path, name, encoding):
 
 
 def test_the_encoding_may_show_only_far_down(tmp_path):
-    content = "text\n" + "plain words\n" * 30_000 + "The café was shut\n"
-    assert read(tmp_path, "a.csv", content.encode("cp1252"))[-1] == {"text": "The café was shut"}
+    content = "text\n" + "plain words\n" * 30_000 + "Où est l'été déjà fêté à Noël?\n"
+    assert read(tmp_path, "a.csv", content.encode("cp1252"))[-1] == {"text": "Où est l'été déjà fêté à Noël?"}
 
 
 def test_a_long_zstd_window_is_read(tmp_path):
@@ -146,6 +147,7 @@ def test_a_long_zstd_window_is_read(tmp_path):
         ("a.tsv", 'text\tlabel\n"Solid" is not the word\ta\nlast\td\n', 2),
         ("a.tsv", "text\tlabel\n" + "fine\ta\n" * 200 + '"Never\ta\nit is 12"\tc\n', 202),
         ("a.tsv", 'text\tlabel\n"two\nlines"\ta\nlast\t"two\nmore"\n', 2),
+        ("a.csv", '"Which is it,\nthen?",a,b\nWhere is my parcel now?,a,b,c\nIs it here yet?,a\n', 3),
         ("a.txt", "One line\r\n\r\nand another\n", 2),
     ],
 )
