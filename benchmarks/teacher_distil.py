@@ -2,8 +2,8 @@
 
     python -m benchmarks.teacher_distil [--seeds 2] [--out DIR]
 
-The teacher is a logistic regression on frozen MiniLM vectors, behind a System One endpoint on loopback. It is trained on
-the other 5,003 rows of Banking77's train split, with their true labels. Both students get the same number of updates.
+The teacher is a logistic regression on frozen MiniLM vectors, behind a System One endpoint on loopback. It is
+trained on the other 5,003 rows of Banking77's train split, with their labels. Both students get equally many updates.
 """
 
 import argparse

@@ -32,9 +32,7 @@ def rate(folder: Path, rows: int = 2500) -> None:
         running, began = start(folder, mock.url, rows), time.monotonic()
         requests = json.loads(running.communicate()[0])["usage"]["requests"]
         achieved, possible = requests / (time.monotonic() - began), IN_FLIGHT / DELAY
-    print(
-        f"{requests:,} requests at {achieved:.0f} a second, start-up included: {achieved / possible:.0%} of {possible:.0f}"
-    )
+    print(f"{requests:,} requests, {achieved:.0f} a second with start-up: {achieved / possible:.0%} of {possible:.0f}")
 
 
 def faults(folder: Path, rows: int = 1000) -> None:

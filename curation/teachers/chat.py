@@ -21,6 +21,7 @@ from sources.errors import CurateError
 _WRITE_TRIES = 3  # A text is dear, and another can take its place.
 _TOP_LOGPROBS = 20
 _TEMPLATE_TOKENS = 12  # About what a chat template adds to a prompt.
+_SMALLEST_WINDOW = 500
 _THINKING_ROOM = (2048, 8192)
 _OPTIONAL = ("logprobs", "temperature", "max_tokens")
 
@@ -85,7 +86,9 @@ class ChatServer(Server):
             text = replies.without_thoughts(self._connection.without_key(choice.message.content or ""))
             if choice.message.refusal or choice.finish_reason == "content_filter" or replies.is_refusal(text):
                 raise Fault(answers.REFUSED, text)
-            if choice.finish_reason in ("length", "abort", "error"):
+            if choice.finish_reason == "length" and prompt.is_list:
+                text = text.rpartition("\n")[0]
+            elif choice.finish_reason in ("length", "abort", "error"):
                 raise Fault(answers.CUT_OFF, text)
             answer = parse(text, (choice.logprobs and choice.logprobs.content) or [])
             if answer is None:
@@ -134,6 +137,10 @@ class ChatServer(Server):
             bill.output_tokens = counted.completion_tokens or estimate_tokens(written)
         if not completion.choices:
             raise Fault(answers.MALFORMED)
+        # Ollama cuts a long prompt without a word. No tokeniser makes fewer tokens than there are words.
+        words = sum(len(message["content"].split()) for message in prompt.messages)
+        if _SMALLEST_WINDOW <= (counted.prompt_tokens or 0) < words:
+            raise Fault(answers.TOO_LONG, "the server read only part of the prompt")
         return completion.choices[0]
 
     def _models(self) -> list[Model]:

@@ -28,6 +28,7 @@ class Prompt:
     most_tokens: int
     temperature: float = 0
     wants_probabilities: bool = False
+    is_list: bool = False  # Its whole lines are of use even if the reply is cut off.
     draw: int = 0  # Tells apart requests that say the same and should each bring a new text.
 
     def reminded(self) -> "Prompt":
@@ -88,7 +89,7 @@ def planning(task: str, question: Question, key: str | None, count: int, taken: 
         f"The examples are: {task}\n\nList {count} different subjects that such an example could be about. "
         f"{form}{avoid}\n\n{fit}",
     )
-    return Prompt(messages, form, 10 * count, 30 * count, temperature=0.9, draw=page)
+    return Prompt(messages, form, 10 * count, 16 * count, temperature=0.9, is_list=True, draw=page)
 
 
 def writing(

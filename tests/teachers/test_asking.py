@@ -114,6 +114,16 @@ def test_an_unusable_reply_is_counted_and_not_asked_for_again(mock, reply, reaso
     assert given(mock.url, retry_failed=True) == [*COLOURS]
 
 
+def test_a_prompt_that_the_server_cut_silently_gives_no_answer(mock):
+    def short_sighted(body):
+        status, reply, headers = knowing(body)
+        return status, reply | {"usage": {"prompt_tokens": 2048}}, headers
+
+    mock.reply = short_sighted
+    found = ask_about([*cases(1), Case("very " * 3000 + "red", QUESTION)], mock.url)
+    assert [each.answer or each.reason for each in found.opinions] == ["red", answers.TOO_LONG]
+
+
 def test_a_row_that_breaks_the_server_is_asked_again_by_the_next_run(mock):
     mock.reply = lambda body: failure(500) if "is red" in prompt_of(body) else knowing(body)
     assert given(mock.url) == [answers.SERVER_ERROR, "green", "blue"]

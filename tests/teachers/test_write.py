@@ -65,6 +65,12 @@ def test_a_label_that_the_teacher_cannot_write_falls_short_at_a_bounded_cost(moc
     assert (result.kept, result.rejected) == ({"red": 2, "green": 2, "blue": 0}, {DISPUTED: 6})
 
 
+def test_a_list_of_subjects_that_runs_on_gives_its_whole_lines(mock, tmp_path):
+    runs_on = completion("Here you are:\n1. doors\n2. **fences**\n3. win", finish="length")
+    mock.reply = lambda body: runs_on if "different subjects" in prompt_of(body) else knowing(body)
+    assert {row["_meta"]["subject"] for row in read_lines(write(mock, tmp_path, 9).out)} == {"doors", "fences"}
+
+
 def test_another_teacher_can_give_the_second_reading(mock, tmp_path):
     write(mock, tmp_path, 3, TASK | {"subjects": ["doors"]}, reader=mock.url + "/systemone")
     assert Counter("questions" in body for body in mock.requests) == {False: 3, True: 6}
