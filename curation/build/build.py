@@ -10,6 +10,7 @@ from typing import IO, Any
 
 import msgspec
 
+from curation.build.choosing import Choosing
 from curation.build.draw import as_groups, draw
 from curation.build.manifest import Drawn, File, Manifest, Tally
 from curation.build.own import OwnFiles, OwnRows, find_own
@@ -22,6 +23,7 @@ from curation.stages.rewrite import Rewriter
 from curation.stages.stage import Drop, Group, Ledger, Stage, batches, run
 from curation.teachers.provenance import Credits
 from curation.teachers.results import Usage
+from generators.toolkit.levels import levels_of
 from sources.benchmarks import Benchmark
 from sources.errors import CurateError
 from sources.family import PARTITIONS, Family, Partition
@@ -57,6 +59,9 @@ class Builder:
         self._own = find_own(recipe.own, recipe.families, bool(self._drawn))
         families: dict[str, Family | OwnFiles] = {**self._own, **self._drawn}
         self._inputs = [file for source in (*families.values(), *(benchmarks or ())) for file in _files(source)]
+        self._choosing = Choosing(recipe, families, progress)
+        self._other_inputs = [*self._choosing.files, *map(Path, recipe.generators.values())]
+        self._inputs += self._other_inputs
         # In order of name, so that the order in which they were asked for changes nothing.
         self.families = {name: self._undrawn(families[name]) for name in sorted(families)}
         self._guard = None if benchmarks is None else Guard(benchmarks)
@@ -73,23 +78,18 @@ class Builder:
                     files[partition].write(b"".join([record.to_line() for group in groups for record in group.records]))
             if not (folder / REMOVED).stat().st_size:
                 (folder / REMOVED).unlink()
-            manifest = self.manifest(folder)
+            manifest, notes = self.manifest(folder), self._notes()
             if not manifest.files["train.jsonl"].records:
                 why = "; ".join(f"{count:,} {reason}" for reason, count in manifest.dropped.most_common())
                 raise CurateError(f"No train record is left. {f'Dropped: {why}.' if why else 'Every row is held out.'}")
             write_stored(folder / MANIFEST, manifest)
             (folder / "README.md").write_bytes(card(manifest).encode())
-        notes = [
-            f"{name} is named as {' and '.join(family.named_for)} rows, but with no train file it was split like one."
-            for name, family in self._own.items()
-            if family.named_for
-        ]
         return Build(out, manifest, notes)
 
     def rehearse(self) -> Build:
         """Draw everything, and write nothing."""
         deque(self.groups(), maxlen=0)
-        return Build(None, self.manifest(), [])
+        return Build(None, self.manifest(), self._notes())
 
     def groups(
         self, scratch: Path | None = None, listed: IO[bytes] | None = None
@@ -117,6 +117,8 @@ class Builder:
             for name, family in self.families.items():
                 if own and name in self._own:
                     family.conflicts, family.changed = own.conflicts(name), dict(own.changed[name])
+                if (corrected := self._choosing.corrected.get(name)) and corrected.relabelled:
+                    family.changed["as the corrections say"] = corrected.relabelled
                 family.teachers = credits[name].listed()
                 family.rewritten = self._rewriter.results.get(name) if self._rewriter else None
 
@@ -128,11 +130,25 @@ class Builder:
             # The survey has compared these with each other, which is all there is to do if they are the whole mix.
             stream, stages = own.groups(name, partition, seed), [*own.stages, *(checks if self._drawn else checks[:-1])]
         else:
-            stream, stages = as_groups(self._drawn[name].groups(partition, seed)), checks
-        groups = draw(stream, count, stages, ledger)
-        if partition == "train" and self._rewriter and (rewrite := self._rewriter.stage_for(name)):
+            stream = as_groups(self._drawn[name].groups(partition, seed))
+            stages = [*filter(None, [self._choosing.corrected.get(name)]), *checks]
+        if partition != "train":
+            return draw(stream, count, stages, ledger)
+        proven = name in self._drawn and bool(levels_of(self._drawn[name]))
+        pool, choosers = self._choosing.for_train(name, count, proven)
+        groups = draw(stream, pool, stages, ledger)
+        if choosers:
+            groups = draw(iter(list(run(groups, choosers, ledger))), count, [], ledger)
+        if self._rewriter and (rewrite := self._rewriter.stage_for(name)):
             groups = run(groups, [rewrite, *checks], ledger)
         return groups
+
+    def _notes(self) -> list[str]:
+        return [*self._choosing.notes()] + [
+            f"{name} is named as {' and '.join(family.named_for)} rows, but with no train file it was split like one."
+            for name, family in self._own.items()
+            if family.named_for
+        ]
 
     @contextmanager
     def _own_rows(self, scratch: Path | None) -> Iterator[OwnRows | None]:
@@ -140,7 +156,9 @@ class Builder:
             yield None
             return
         with TemporaryFile(dir=scratch, buffering=1024) as file:  # Rows are read back one by one, in no order.
-            yield OwnRows(list(self._own.values()), self._recipe.threshold, file, self._progress)
+            yield OwnRows(
+                list(self._own.values()), self._choosing.corrected, self._recipe.threshold, file, self._progress
+            )
 
     def _undrawn(self, family: Family | OwnFiles) -> Drawn:
         recipe, own = self._recipe, isinstance(family, OwnFiles)
@@ -162,6 +180,7 @@ class Builder:
             files=files,
             dedup=method(self._recipe.threshold),
             guard=self._guard.summary | {"dropped": self._guarded[0].leaks} if self._guard else None,
+            inputs={file.name: sha256(file) for file in self._other_inputs},
             long_states=self._long_states,
         )
 

@@ -56,6 +56,7 @@ class Manifest:
     families: dict[str, Drawn]
     dedup: str
     guard: dict[str, Any] | None  # The guard's summary, or None if the build was not guarded.
+    inputs: dict[str, str] = field(default_factory=dict)  # The SHA-256 of corrections, a target and generators.
     long_states: int = 0  # Records that Kev's trainer would drop by default.
 
     @property

@@ -13,6 +13,7 @@ from curation.build.spool import Spool
 from curation.duplicates.links import linked
 from curation.duplicates.survey import Survey
 from curation.stages.conflicts import Conflicts
+from curation.stages.corrections import DROPPED, Corrected
 from curation.stages.dedup import Dedup
 from curation.stages.overlap import Overlap
 from curation.stages.stage import Drop, Group, Stage, id_of
@@ -59,13 +60,18 @@ class OwnRows:
     """Splits that the files name are kept. Otherwise each held-out partition gets a tenth of the groups."""
 
     def __init__(
-        self, families: Sequence[OwnFiles], threshold: float | None, file: IO[bytes], report: Progress
+        self,
+        families: Sequence[OwnFiles],
+        corrections: Mapping[str, Corrected],
+        threshold: float | None,
+        file: IO[bytes],
+        report: Progress,
     ) -> None:
         self._families, self._spool = families, Spool(file)
         self._unusable: dict[tuple[str, Partition], list[Drop]] = defaultdict(list)
         self.changed = {family.about.name: Counter[str]() for family in families}
         self._ends = array("q")  # Of each family's places.
-        survey = Survey(self._read(report), threshold)
+        survey = Survey(self._read(corrections, report), threshold)
         report("Comparing your rows", 0, None)
         conflicts = Conflicts(survey, self._id)
         self.stages: list[Stage] = [conflicts, Overlap(survey, self._id), Dedup(survey, self._id)]
@@ -97,7 +103,7 @@ class OwnRows:
             }
         return dict(found)
 
-    def _read(self, report: Progress) -> Iterator[tuple[Record, int]]:
+    def _read(self, corrections: Mapping[str, Corrected], report: Progress) -> Iterator[tuple[Record, int]]:
         count = 0
         for family in self._families:
             name, before = family.about.name, count
@@ -105,8 +111,14 @@ class OwnRows:
             for index, (file, split, examples) in enumerate(zip(family.files, family.splits, by_file, strict=True), 1):
                 stem, rank = name if len(family.files) == 1 else f"{name}/{index}:{file.name}", RANKS[split]
                 for example in examples:
-                    if (record := example.record) is None:
-                        self._unusable[name, split].append(Drop(str(example.reason), f"{stem}/{example.row}"))
+                    # Before the survey, since a correction may settle a conflict.
+                    record = (
+                        corrections[name].corrected(example.record)
+                        if corrections and example.record
+                        else example.record
+                    )
+                    if record is None:
+                        self._unusable[name, split].append(Drop(example.reason or DROPPED, f"{stem}/{example.row}"))
                         continue
                     if example.note:
                         self.changed[name][example.note] += 1

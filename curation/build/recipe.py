@@ -13,6 +13,8 @@ from msgspec.structs import replace
 from curation.build import presets
 from curation.build.catalog import canonical_name, catalog
 from curation.duplicates.settings import THRESHOLD, checked_threshold
+from curation.labels.settings import ReviewSettings
+from curation.selection.settings import SelectSettings
 from curation.teachers.settings import Rewrite
 from generators.registry import from_file
 from generators.toolkit.levels import at_levels, levels_of
@@ -24,7 +26,7 @@ MAX_ROWS = 10_000_000
 
 Count = Annotated[int, msgspec.Meta(ge=0, le=MAX_ROWS)]
 Amount = Annotated[float, msgspec.Meta(ge=0, le=MAX_ROWS)]
-Aimed = TypeVar("Aimed", bound=Rewrite)
+Aimed = TypeVar("Aimed", bound=msgspec.Struct)
 Moved = TypeVar("Moved", "Recipe", "Plan")
 
 
@@ -45,6 +47,8 @@ class Recipe(msgspec.Struct, frozen=True):
     levels: dict[int, float] = {}  # Weights for the generated families' train rows. Default: each family's own.
     generators: dict[str, str] = {}  # A user's Python files, by the name of the family that each makes.
     rewrite: Rewrite | None = None
+    review: ReviewSettings | None = None
+    select: SelectSettings | None = None
 
     @property
     def threshold(self) -> float | None:
@@ -95,6 +99,8 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     levels: dict[int, Amount] | list[int] = {}
     generators: dict[str, str] = {}
     rewrite: Rewrite | None = None
+    review: ReviewSettings | None = None
+    select: SelectSettings | None = None
 
     def recipe(self) -> Recipe:
         named = self.amounts()
@@ -114,6 +120,7 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
         if not (own or any(counts.values())):
             raise CurateError("The mix has no rows. Name at least one family, with a count above 0.")
         families = {name: count for name, count in counts.items() if count}
+        mixed = [*families, *own]
         return Recipe(
             families,
             self.seed,
@@ -122,7 +129,9 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
             self.dedup,
             self.levels if isinstance(self.levels, dict) else dict.fromkeys(self.levels, 1.0),
             {name: path for name, path in self.generators.items() if name in families},
-            self._aimed(self.rewrite, "rewrite", [*families, *own]),
+            self._aimed(self.rewrite, "families", mixed),
+            self._aimed(self.review, "drop_flagged", mixed),
+            self._aimed(self.select, "families", mixed),
         )
 
     def amounts(self) -> dict[str, float | None]:
@@ -151,13 +160,13 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
         return canonical_name(name, [*self.own, *self.generators])
 
     def _aimed(self, settings: Aimed | None, key: str, mixed: Collection[str]) -> Aimed | None:
-        """A stage's settings, with the families that they name spelled as the mix spells them."""
-        if settings is None:
-            return None
-        names = tuple(map(self._canonical, settings.families))
+        """A stage's settings, with the families that their `key` names spelled as the mix spells them."""
+        if settings is None or not isinstance(named := getattr(settings, key), list | tuple):
+            return settings
+        names = type(named)(map(self._canonical, named))
         if strays := set(names) - set(mixed):
-            raise CurateError(f"The recipe's [{key}] names {min(strays)}, which is not in the mix.")
-        return replace(settings, families=names)
+            raise CurateError(f"The recipe's `{key}` names {min(strays)}, which is not in the mix.")
+        return replace(settings, **{key: names})
 
 
 def make_recipe(
@@ -180,6 +189,8 @@ def make_recipe(
     in_file = [
         name if amount is None or "rows" in given else f"{name}:{amount}" for name, amount in plan.amounts().items()
     ]
+    for key in (key for key in ("rewrite", "review", "select") if isinstance(given.get(key), dict)):
+        given[key] = (msgspec.to_builtins(getattr(plan, key)) or {}) | given[key]
     merged = msgspec.structs.asdict(plan) | given
     merged |= {"families": in_file + named, "without": plan.without + listed(without)}
     try:
@@ -210,12 +221,17 @@ def _with_paths(recipe: Moved, change: Callable[[str], str]) -> Moved:
     def changed(path: str) -> str:
         return path if "://" in path else change(path)
 
-    rewrite = recipe.rewrite
+    def moved(settings: Aimed | None, key: str) -> Aimed | None:
+        path = getattr(settings, key, None)
+        return replace(settings, **{key: changed(path)}) if settings and path else settings
+
     return replace(
         recipe,
         own={name: own.at(list(map(changed, own.paths))) for name, own in recipe.own.items()},
         generators={name: changed(path) for name, path in recipe.generators.items()},
-        rewrite=replace(rewrite, reader=changed(rewrite.reader)) if rewrite and rewrite.reader else rewrite,
+        rewrite=moved(recipe.rewrite, "reader"),
+        review=moved(recipe.review, "corrections"),
+        select=moved(recipe.select, "target"),
     )
 
 

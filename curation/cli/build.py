@@ -52,6 +52,16 @@ def command(
     no_dedup: Annotated[
         bool, typer.Option("--no-dedup", help="Keep duplicates. They still never stand in two partitions.")
     ] = False,
+    corrections: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Apply the CSV from `curate review` that you filled in.")
+    ] = None,
+    drop_flagged: Annotated[
+        bool, typer.Option("--drop-flagged", help="Leave out of train the rows that `curate review` would flag.")
+    ] = False,
+    select: Annotated[
+        bool, typer.Option("--select", help="Choose each family's train rows as `curate select` does, not at random.")
+    ] = False,
+    target: Annotated[str | None, typer.Option(metavar="PATH", help="Select rows that are like these.")] = None,
     benchmark: AddedBenchmarks = None,
     only_benchmark: OnlyBenchmarks = None,
     no_guard: Annotated[bool, typer.Option("--no-guard", help="Do not check the rows against a benchmark.")] = False,
@@ -78,9 +88,11 @@ def command(
         raise CurateError("--families names no family. Name some, or leave it out for the default preset.")
     if no_dedup and dedup_threshold is not None:
         raise CurateError("Give --dedup-threshold or --no-dedup, not both.")
+    review = {key: value for key, value in (("corrections", corrections), ("drop_flagged", drop_flagged)) if value}
     wanted = make_recipe(
         families or (), file=recipe, without=without or (), own=own_families(own or (), table), preset=preset,
         rows=rows, total=total, seed=seed, dedup=False if no_dedup else dedup_threshold, levels=levels,
+        review=review or None, select={"target": target} if target else {} if select else None,
     )  # fmt: skip
     with progress() as report:
         result = build_mix(

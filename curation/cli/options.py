@@ -10,7 +10,7 @@ Benchmarks = Annotated[
     typer.Option(
         "--benchmark",
         metavar="B",
-        help="jevbench, a file, a folder or hf://owner/name. Repeatable. Default: $CURATE_BENCHMARK, else jevbench.",
+        help="jevbench, transfer, a path or hf://owner/name. Repeatable. Default: $CURATE_BENCHMARK, else jevbench.",
     ),
 ]
 AddedBenchmarks = Annotated[

@@ -1,5 +1,6 @@
 """What every command shares on the terminal. Results go to standard output, all else to standard error."""
 
+import io
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
@@ -15,6 +16,10 @@ from rich.table import Table
 
 from curation.report.text import plain as plain
 from sources.progress import Progress
+
+for _stream in (sys.stdout, sys.stderr):
+    if isinstance(_stream, io.TextIOWrapper):
+        _stream.reconfigure(errors="backslashreplace")  # A terminal that is not UTF-8 still gets the result.
 
 # Markup is off so that users' text stays text: style with `rich.text.Text`.
 out = Console(markup=False, emoji=False, highlight=False)
