@@ -25,7 +25,7 @@ def toy_transfer(monkeypatch, folder):
 
     monkeypatch.setattr("sources.transfer.TASKS", [Task("toy", "Whether so", toy, candidates, {True: 1, False: 1})])
     monkeypatch.setattr("curation.build.fetch.REPOSITORIES", [toy])
-    monkeypatch.setenv("XDG_CACHE_HOME", str(folder / "cache"))
+    monkeypatch.setenv("CURATE_CACHE_DIR", str(folder / "cache"))
     packed = folder / "data" / toy.in_data_folder(FILE)
     packed.parent.mkdir(parents=True)
     packed.write_bytes(gzip.compress(body))

@@ -6,18 +6,23 @@ import typer
 from curation import defaults
 from curation.cli import terminal
 from curation.cli.decide import Device
+from curation.cli.grid_view import show_grid
 from curation.cli.options import Json
 from curation.cli.study_options import MIX_HELP
-from curation.cli.terminal import print_json, progress, say, table
+from curation.cli.table_options import with_table_options
+from curation.cli.terminal import print_json, progress, say
 from curation.defaults import DEPTH_BUDGET, DEPTH_FOLDER
 from curation.studies.options import COMPARISON_SEEDS, EVAL_SIZE
 from sources.errors import CurateError
 
 if TYPE_CHECKING:
     from curation.studies.depth_results import DepthResult
+    from sources.formats.table import Table
 
 
+@with_table_options
 def command(
+    table: "Table",
     mix: Annotated[Path, typer.Argument(metavar="[MIX]", help=MIX_HELP)] = defaults.BUILD,
     model: Annotated[
         list[str] | None, typer.Option(metavar="M", help="A Hub id or a folder. Repeatable. Default: train-probe's.")
@@ -42,7 +47,7 @@ def command(
     with progress() as report:
         result = depth(
             mix, model or (), layers=asked, head=head, seeds=seeds, budget=budget, eval_size=eval_size,
-            max_tokens=max_tokens, device=device, out=out, progress=report,
+            max_tokens=max_tokens, device=device, table=table, out=out, progress=report,
         )  # fmt: skip
     (print_json if json else _show)(result)
 
@@ -51,11 +56,8 @@ def _show(result: "DepthResult") -> None:
     from curation.report import depth as words
 
     for torso in result.torsos:
-        say(f"{torso.model}, {torso.depth} layers", "bold")
-        made = table(*words.COLUMNS, left=0)
-        for scores in torso.layers:
-            made.add_row(*words.cells(torso, scores), style="bold" if scores is torso.chosen else None)
-        terminal.out.print(made, "")
+        show_grid(words.layers(torso))
+    terminal.out.line()
     say(words.method(result), "dim")
     for note in result.notes:
         say(note, "yellow")

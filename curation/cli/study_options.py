@@ -39,7 +39,9 @@ def run(
     epochs: Annotated[float | None, _option("N", "Equal passes over each mix, instead of an equal budget.")] = None,
     learning_rate: Annotated[float | None, _option("RATE", "Default: by the model.")] = None,
     max_tokens: Annotated[int | None, _option("N", "Tokens read of a question. Default: the model's window.")] = None,
-    eval_size: Annotated[int, _option("QUESTIONS", "Held-out questions scored for each family.")] = EVAL_SIZE,
+    eval_size: Annotated[
+        int | None, _option("QUESTIONS", f"The most to score of each family. Default: {EVAL_SIZE}, or all of a file.")
+    ] = None,
     eval_on: Annotated[
         str | None, _option("DATA", "Score on this instead: transfer, a whole file, or a build's held-out rows.")
     ] = None,

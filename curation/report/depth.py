@@ -9,12 +9,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from curation.report.figures import image, legend
+from curation.report.grid import Grid
 from curation.report.page import render
 from curation.report.study_words import METRIC_NAMES, TONES, Finding, effect, reach
 from curation.studies.depth_results import COMPARED, DepthResult, LayerScores, Profile
 from curation.studies.results import Comparison
-
-COLUMNS = ["layer", "accuracy", "95% interval", "log-loss", "95% interval", "Brier", ""]
 
 
 def depth_page(result: DepthResult) -> str:
@@ -25,8 +24,7 @@ def depth_page(result: DepthResult) -> str:
         findings=findings(result),
         method=method(result),
         plot=_plot(result.torsos),
-        columns=COLUMNS,
-        cells=cells,
+        layers=layers,
     )
 
 
@@ -63,7 +61,12 @@ def method(result: DepthResult) -> str:
     )
 
 
-def cells(torso: Profile, scores: LayerScores) -> list[str]:
+def layers(torso: Profile) -> Grid:
+    columns = ["layer", "accuracy", "95% interval", "log-loss", "95% interval", "Brier", ""]
+    return Grid(f"{torso.model}, {torso.depth} layers", columns, [_cells(torso, each) for each in torso.layers], 0)
+
+
+def _cells(torso: Profile, scores: LayerScores) -> list[str]:
     marks = {"best": torso.best, "recommended": torso.recommended}
     return [
         str(scores.layer),
@@ -90,10 +93,10 @@ def _plot(torsos: Sequence[Profile]) -> Figure:
     left, right = figure.subplots(1, 2)
     for axes, metric in zip((right, left), COMPARED, strict=True):
         for torso in torsos:
-            layers = [each.layer for each in torso.layers]
-            (line,) = axes.plot(layers, [getattr(each.development, metric) for each in torso.layers], marker=".")
+            read = [each.layer for each in torso.layers]
+            (line,) = axes.plot(read, [getattr(each.development, metric) for each in torso.layers], marker=".")
             low, high = np.transpose([each.intervals[metric] for each in torso.layers])
-            axes.fill_between(layers, low, high, color=line.get_color(), alpha=0.12, linewidth=0)
+            axes.fill_between(read, low, high, color=line.get_color(), alpha=0.12, linewidth=0)
             chosen = getattr(torso.chosen.development, metric)
             axes.scatter(torso.recommended, chosen, s=110, facecolors="none", edgecolors=line.get_color(), zorder=3)
         axes.set(xlabel="layer", ylabel=f"development {METRIC_NAMES[metric]}")

@@ -8,6 +8,7 @@ from curation.studies import inputs
 from curation.studies.inputs import StudyMix
 from curation.studies.labelled import Reader
 from curation.studies.options import StudyOptions
+from sources.benchmarks import find_benchmarks
 from sources.family import PARTITIONS, Partition, stable_hash
 from sources.io.memory import as_path
 from sources.io.offline import data_folder
@@ -25,14 +26,17 @@ def held_out_sources(
 ) -> list[StudyMix]:
     """The mixes whose held-out partitions a study is calibrated and scored on.
 
-    A folder brings its own partitions. A single file or `transfer` is held out whole, and the mixes' calibration rows
-    fit the temperatures. A study that is `confirming` a choice sets half of those groups aside as its test partition.
+    A folder brings its own partitions. A file, a Hub dataset or `transfer` is held out whole, and the mixes'
+    calibration rows fit the temperatures. A study that is `confirming` a choice sets half of the groups aside for that.
     """
     if options.eval_on is None:
         return list(mixes)
     if is_transfer(options.eval_on):
         name, path = TRANSFER, ""
         records = [record for task in transfer_records(data_folder(options.data_dir)).values() for record in task]
+    elif isinstance(options.eval_on, str) and options.eval_on.startswith("hf://"):
+        name, path = options.eval_on.removeprefix("hf://"), ""
+        records = reader.read(name, find_benchmarks([options.eval_on])[0].files)
     else:
         path = as_path(options.eval_on, "held-out")
         file, name = Path(path), Path(path).name
@@ -43,7 +47,7 @@ def held_out_sources(
     for record in records:
         outside["test" if confirming and stable_hash("confirm", record.group) % 2 else "development"].append(record)
     calibrating = (replace(mix, partitions=_empty() | {"calibration": mix.partitions["calibration"]}) for mix in mixes)
-    return [StudyMix(name, path, None, outside), *calibrating]
+    return [StudyMix(name, path, None, outside, whole=True), *calibrating]
 
 
 def _empty() -> dict[Partition, list[Record]]:

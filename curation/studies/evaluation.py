@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import inf
 
 from curation.build.catalog import canonical_name
 from curation.build.recipe import Recipe, listed
@@ -11,7 +12,7 @@ from curation.studies import inputs, jevbench_rules
 from curation.studies.held_out import pool
 from curation.studies.inputs import StudyMix
 from curation.studies.labelled import Reader
-from curation.studies.options import StudyOptions
+from curation.studies.options import EVAL_SIZE, StudyOptions
 from curation.studies.overlap import Screen
 from curation.studies.store import digest
 from sources.benchmarks import Benchmark
@@ -76,7 +77,11 @@ def unseen_families(mixes: Sequence[StudyMix], options: StudyOptions, comparing:
 
 
 def fix_evaluation(
-    mixes: Sequence[StudyMix], unseen: Sequence[StudyMix], benchmarks: Sequence[Benchmark], size: int, reader: Reader
+    mixes: Sequence[StudyMix],
+    unseen: Sequence[StudyMix],
+    benchmarks: Sequence[Benchmark],
+    size: int | None,
+    reader: Reader,
 ) -> tuple[Evaluation, Screen]:
     """The evaluation set, and the screen that keeps it out of training. What is left out goes into the notes."""
     screen, dropped, notes = Screen(benchmarks), Counter[str](), reader.notes
@@ -85,7 +90,9 @@ def fix_evaluation(
         screen.protect_items(part.name, part.records)
     held_out: dict[Partition, list[Record]] = {}
     for partition in _HELD_OUT:
-        allowance = size // 3 if partition == "calibration" else size  # Three temperatures need few rows.
+        allowance = size or (inf if mixes[0].whole else EVAL_SIZE)
+        if partition == "calibration":
+            allowance = (size or EVAL_SIZE) // 3  # Three temperatures need few rows.
         screened = screen.sift(pool([mix.partitions[partition] for mix in (*mixes, *unseen)], allowance, dropped))
         dropped.update({f"match {matched} rows": count for matched, count in screened.removed.items()})
         screen.protect(partition, screened.kept)

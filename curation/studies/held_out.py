@@ -12,7 +12,7 @@ LONG_QUESTION = 1000  # Characters. A longer question uses up that much more of 
 _FEWEST_GROUPS = 10  # Taken however long they are, since fewer give no usable error bar.
 
 
-def pool(partitions: Sequence[Sequence[Record]], size: int, dropped: Counter[str]) -> list[Record]:
+def pool(partitions: Sequence[Sequence[Record]], size: float, dropped: Counter[str]) -> list[Record]:
     """Whole groups of each family, up to about `size` questions. The order of the mixes does not matter."""
     distinct: dict[bytes, Record] = {}
     holdings = []
@@ -38,7 +38,7 @@ def pool(partitions: Sequence[Sequence[Record]], size: int, dropped: Counter[str
 
     chosen = []
     for family in sorted(groups):
-        room: float = size
+        room = size
         for taken, group in enumerate(_evenly(offers[family])):
             if room <= 0 and taken >= _FEWEST_GROUPS:
                 break

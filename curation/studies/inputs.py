@@ -34,6 +34,7 @@ class StudyMix:
     partitions: dict[Partition, list[Record]]
     notes: Sequence[str] = ()
     edited: bool = False  # Whether its files changed after the manifest was written.
+    whole: bool = False  # Whether it was named to be scored on, so that by default all of it is.
 
     @property
     def train(self) -> list[Record]:

@@ -101,7 +101,7 @@ class AnswerKey:
         shares = self.shares(where)
         _, confidence, deserved = _bin(marks, shares)
         return Scores(
-            accuracy=float(marks.accuracy.mean(axis=0) @ shares),
+            accuracy=float(np.average(marks.accuracy.mean(axis=0), weights=shares)),  # Exactly 1 when all are right.
             brier=float(marks.brier.mean(axis=0) @ shares),
             nll=float(marks.nll.mean(axis=0) @ shares),
             ece=float(np.abs(confidence - deserved).sum(axis=1).mean()),

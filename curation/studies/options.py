@@ -24,7 +24,7 @@ class StudyOptions:
     budget: int | None = None  # Questions that each run trains on. Default: as many as the smallest mix has.
     epochs: float | None = None  # Equal epochs, in place of an equal budget.
 
-    eval_size: int = EVAL_SIZE  # Held-out questions a family, at most.
+    eval_size: int | None = None  # Held-out questions a family, at most. Default: 300, or all of an `eval_on` file.
     eval_on: Data = None  # Scored in place of the mixes' own held-out rows.
     unseen: Sequence[str] | None = None  # Families to score that no mix holds. Default: two, in a comparison.
     benchmarks: Data = None  # Beside the default, which is $CURATE_BENCHMARK or else JevBench. An empty list: none.

@@ -53,10 +53,13 @@ class ScoredPart:
         return dict(found)
 
     def learned(self, name: str, where: np.ndarray) -> bool:
-        """Whether an entrant is clearly more accurate than the commonest answer."""
-        return bool(
-            estimate(self.key, self.marks[name].accuracy - self.majority.accuracy, where=where).interval()[0] > 0
-        )
+        """Whether an entrant is clearly more accurate than the commonest answer.
+
+        This asks of the probes at hand, so only the noise of the questions counts. Or a second seed, whose noise can
+        hardly be estimated, would unlearn what one had shown.
+        """
+        gain = self.marks[name].accuracy.mean(axis=0, keepdims=True) - self.majority.accuracy
+        return bool(estimate(self.key, gain, where=where).interval()[0] > 0)
 
     def accuracy_interval(self, marks: Marks, where: np.ndarray | None = None) -> Interval:
         low, high = estimate(self.key, marks.accuracy, where=where).interval()

@@ -42,11 +42,11 @@ def test_a_search_on_transfer_confirms_on_groups_that_it_did_not_choose_on(train
 
 
 def test_a_file_is_scored_whole_unless_it_is_the_mix_itself(trainer):
-    write_records(Path("held.jsonl"), rows("x", 200, start=500))
+    write_records(Path("held.jsonl"), rows("x", 400, start=500))
     outside = train_probe(write_mix("mix", rows("x", 50)), eval_on="held.jsonl", **QUICK)
     itself = train_probe("held.jsonl", eval_on="held.jsonl", **QUICK)
-    assert outside.chance.development.questions == 200
-    assert itself.chance.development.questions < 40
+    assert outside.chance.development.questions == 400
+    assert itself.chance.development.questions < 80
 
 
 def tickets(count, start=0, teams=("billing", "access", "other")):
