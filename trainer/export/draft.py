@@ -61,7 +61,7 @@ class Draft:
         for place in self._places:
             _write(place / QUANTIZED, quantize(load_file(place / WEIGHTS), kind))
             (place / WEIGHTS).unlink()
-        self.manifest.quantization = kind
+        self.manifest.quantization, self.manifest.integer_products = kind, kind == "int8"
 
     def size(self) -> Size:
         return Size(

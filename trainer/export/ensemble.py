@@ -128,7 +128,7 @@ class Exported:
             # Stand-ins, which take no memory since nothing is written to them.
             state |= {name: torch.empty(matrix.shape, dtype=dtype) for name, matrix in matrices.items()}
             model = checkpoint.load_model(place, self._setup.layer, dtype, state)
-            keep_quantized(model, matrices)
+            keep_quantized(model, matrices, self._manifest.integer_products and hardware.multiplies_int8())
         except (SafetensorError, RuntimeError, KeyError, AttributeError) as fault:
             raise damaged(place, f"its weights do not fit the manifest ({str(fault).splitlines()[0]})") from None
         torso = open_torso(model.to(self._device))

@@ -1,17 +1,21 @@
 """Layers whose weights stay quantised in memory."""
 
+from typing import cast
+
 import torch
 from torch import Tensor, nn
 from transformers.pytorch_utils import Conv1D
 
-from trainer import hardware
 from trainer.export.quantize import Matrix
 
 _TOP = 127
 
 
-def keep_quantized(model: nn.Module, matrices: dict[str, Matrix]) -> None:
-    """Give a model these weights, by name. A layer of a kind that is not known here gets its weight expanded."""
+def keep_quantized(model: nn.Module, matrices: dict[str, Matrix], in_integers: bool) -> None:
+    """Give a model these weights, by name. A layer of a kind that is not known here gets its weight expanded.
+
+    Each call expands the one weight that it needs, unless `in_integers` lets it round its inputs to 8 bits instead.
+    """
     dtype = model.dtype
     for name, matrix in matrices.items():
         owner, _, role = name.rpartition(".")
@@ -19,7 +23,7 @@ def keep_quantized(model: nn.Module, matrices: dict[str, Matrix]) -> None:
         if role == "weight" and type(layer) is nn.Embedding:
             model.set_submodule(owner, _Embedding(matrix, dtype))
         elif role == "weight" and type(layer) in (nn.Linear, Conv1D):
-            model.set_submodule(owner, _Linear(matrix, dtype, layer.bias, type(layer) is Conv1D))
+            model.set_submodule(owner, _Linear(matrix, dtype, layer, in_integers))
         else:
             model.get_parameter(name).data = matrix.expanded(dtype)
 
@@ -49,10 +53,10 @@ class _Embedding(_Quantized):
 
 
 class _Linear(_Quantized):
-    def __init__(self, matrix: Matrix, dtype: torch.dtype, bias: Tensor | None, transposed: bool) -> None:
+    def __init__(self, matrix: Matrix, dtype: torch.dtype, layer: nn.Module, in_integers: bool) -> None:
         super().__init__(matrix, dtype)
-        self.bias, self._transposed = bias, transposed
-        self._in_integers = matrix.codes.dtype == torch.int8 and not transposed and hardware.multiplies_int8()
+        self.bias, self._transposed = cast(Tensor | None, layer.bias), type(layer) is Conv1D
+        self._in_integers = in_integers and matrix.codes.dtype == torch.int8 and not self._transposed
 
     def forward(self, inputs: Tensor) -> Tensor:
         if not (self._in_integers and inputs.is_cpu):

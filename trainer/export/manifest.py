@@ -59,6 +59,7 @@ class Manifest(msgspec.Struct, kw_only=True):
     members: Annotated[list[Member], msgspec.Meta(min_length=1)]
     vocabulary: Vocabulary | None = None
     quantization: Quantization | None = None
+    integer_products: bool = False  # Whether a CPU that can may round a layer's inputs to 8 bits too.
     files: dict[str, str] = {}
 
     @property
