@@ -77,7 +77,7 @@ def _credits(source: str) -> str:
 
 
 def _credits_name(file: Path) -> str:
-    return f"{file.name.partition('.')[0]}.licences.md"
+    return f"{file.name}.licences.md"
 
 
 def _card(credits: str, result: Conversion, configs: str = "") -> str:
@@ -103,9 +103,7 @@ def _to_file(files: list[Path], table: Table | None, credits: str, result: Conve
             raise CurateError(f"{out} exists. Move it, or write somewhere else.")
         if credits:
             result.licences, card = out.with_name(_credits_name(out)), _card(credits, result)
-            if result.licences.exists() and not result.licences.read_text("utf-8", "replace").endswith(
-                card.rpartition("follow.")[2]
-            ):
+            if result.licences.exists() and result.licences.read_text("utf-8", "replace") != card:
                 raise CurateError(f"{result.licences} exists, with other credits. Move it, or write somewhere else.")
             with whole_file(result.licences) as beside:
                 beside.write_text(card, "utf-8")

@@ -74,6 +74,8 @@ def leak_check(
     against = [replace(each, names=benchmark_columns) for each in find_benchmarks(benchmarks, data_dir, exclude)]
     inputs = [*files, *(file for benchmark in against for file in benchmark.files)]
     if limits and limits.dry_run:
+        if not teacher:
+            raise CurateError("--dry-run estimates what a teacher would be asked. Name one with --teacher.")
         clean = to_review = None
 
     with whole_folder(Path(clean), "clean copies", inputs) if clean else nullcontext() as folder:

@@ -86,6 +86,8 @@ def _hub_data(names: list[str], exclude: Sequence[str], all_text: bool) -> list[
 
 def _data(files: list[Path], tops: set[Path], exclude: Sequence[str], all_text: bool) -> list[Path]:
     files = [file for file in files if file.name not in _MANIFESTS and not _is_excluded(file, exclude)]
+    # These are rows that `curate label` could not label, so they are text but belong in no table.
+    files = [file for file in files if all_text or not file.name.endswith(".set-aside.jsonl")]
     tables = [file for file in files if FORMATS.get(inner_suffix(file), "text") != "text"]
     # Deep among other documents, a README is one more document.
     described, readable = tops | {table.parent for table in tables}, set(tables)

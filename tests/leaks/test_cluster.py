@@ -103,3 +103,11 @@ def test_dedup_keeps_the_same_rows_as_on_one_machine(cluster, tmp_path, monkeypa
     monkeypatch.setattr("curation.duplicates.corpus.run._SHARD_BYTES", 50_000)
     dedup(data, tmp_path / "ray", engine="ray")
     assert (tmp_path / "local/.curate.json").read_bytes() == (tmp_path / "ray/.curate.json").read_bytes()
+
+
+def test_text_and_tables_with_no_header_give_the_same_findings(cluster, tmp_path, jsonl):
+    (tmp_path / "a.txt").write_text(f"{HOST}\n{ITEM[:90]}\n{ITEM[90:]}\n")
+    (tmp_path / "b.csv").write_text(f'"{ITEM}",a\nhello,b\n', "utf-16")
+    arguments = [tmp_path / "a.txt", tmp_path / "b.csv"], jsonl("bench.jsonl", [ITEM])
+    found = leak_check(*arguments, columns=["said", "kind"], text_fields="said", engine="ray").leaks
+    assert [(leak.file[-5:], leak.row) for leak in found] == [("a.txt", 2), ("a.txt", 3), ("b.csv", 1)]

@@ -2,9 +2,11 @@ import csv
 
 import pytest
 
-from curation.leaks import leak_check
+from curation.leaks import check, leak_check
+from curation.leaks.results import Lookalike, Review
 from sources.errors import CurateError
 from tests.leaks.texts import HOST, ITEM, OTHER, found
+from tests.mock_teacher import completion, mock_teacher, options_of, prompt_of
 from tests.records import read_lines
 
 EDITED = ITEM.replace("ferry", "barge").replace("bicycles", "prams").replace("island", "jetty")
@@ -59,3 +61,27 @@ def test_a_verdict_by_file_and_row_can_name_a_leak_that_the_scan_cannot_see(json
     assert (report.leaked_items, len(read_lines(tmp_path / "out/a.jsonl"))) == (1, 2)
     with pytest.raises(CurateError, match="the verdict 'maybe' is not known"):
         leak_check(data, bench, verdicts=[verdicts[0] | {"verdict": "maybe"}])
+
+
+def test_a_lookalike_leaks_only_once_a_person_says_so_whatever_the_teacher_thinks(
+    curate, jsonl, bench, tmp_path, monkeypatch
+):
+    texts = [HOST, "Un bac quitte le port"]
+    alike = [Lookalike("a.jsonl", row, "ferry", 0.8, text, ITEM, []) for row, text in enumerate(texts, 1)]
+    monkeypatch.setattr(check, "review", lambda *_, **__: Review("a model", 2, alike.copy(), []))
+    command = "leak-check", jsonl("a.jsonl", texts).name, "--benchmark", bench
+
+    def judge(body):
+        wanted = "yes" if "Un bac" in prompt_of(body) else "no"
+        return completion(next(code for code, name in options_of(body).items() if name == wanted))
+
+    with mock_teacher() as teacher:
+        teacher.reply = judge
+        asking = *command, "--semantic", "--teacher", teacher.url, "--cache", "cache"
+        done = curate(*asking, "--to-review", "found.csv", "--html", "page.html")
+        listed = curate(*asking, "--json").json["review"]["lookalikes"]
+    assert done.returncode == 0 and "The teacher takes 1 of 2 rows for restatements" in done.stdout
+    assert [(each["row"], each["restates"]) for each in listed] == [(2, True), (1, False)]
+    fill_in(tmp_path / "found.csv", {"1": "ok", "2": "leak"})
+    judged = curate(*command, "--verdicts", "found.csv", "--semantic", "--json").json
+    assert ([(leak["row"], leak["item"]) for leak in judged["leaks"]], judged["review"]["rows"]) == ([(2, "ferry")], 0)

@@ -23,7 +23,10 @@ def below(folder, files):
 
 
 def test_a_folder_gives_its_data_files_and_refuses_data_it_cannot_read(tmp_path):
-    fill(tmp_path, "b.csv in/a.jsonl.gz .hidden/c.csv manifest.json README.md notes.txt run.py ~$b.xlsx")
+    fill(
+        tmp_path,
+        "b.csv in/a.jsonl.gz .hidden/c.csv manifest.json README.md notes.txt b.set-aside.jsonl run.py ~$b.xlsx",
+    )
     (tmp_path / "in/loop").symlink_to(tmp_path)
     assert below(tmp_path, find_files(tmp_path)) == "b.csv in/a.jsonl.gz"
     with pytest.raises(CurateError, match="does not exist"):
