@@ -31,6 +31,7 @@ class Judgement:
     survey: Survey
     tasks: list[TaskSummary]
     score: np.ndarray  # The chance that the label is wrong.
+    ease: np.ndarray  # The chance that the other rows give to the label, from the text alone.
     other: np.ndarray  # The place in its question of the likeliest option but the label, or -1 if it was not judged.
     outlier: np.ndarray
     uniform: np.ndarray  # Every question of its task has the same instructions and options.
@@ -56,7 +57,9 @@ def judge(
 ) -> Judgement:
     found = found or survey(records)
     count, done = len(found.records), 0
-    judgement = Judgement(found, [], np.zeros(count), np.full(count, -1), np.zeros(count, bool), np.zeros(count, bool))
+    judgement = Judgement(
+        found, [], np.zeros(count), np.ones(count), np.full(count, -1), np.zeros(count, bool), np.zeros(count, bool)
+    )
     for name, questions in found.tasks.items():
         parts = []
         for numbers, task in blocks(records, found, questions):
@@ -94,7 +97,7 @@ def _judge(
     # Such rows keep their order among themselves, below the flag.
     score[~(recognised[given] & learnable)] *= 0.99 * FLAGGED_FROM
     score[[_checked(record) for record in task.records]] = 0
-    into.score[numbers] = score
+    into.score[numbers], into.ease[numbers] = score, predicted[rows, given]
     into.other[numbers] = task.positions[rows, others.argmax(axis=1)]
 
     flagged, right = score >= FLAGGED_FROM, predicted.argmax(axis=1) == given

@@ -1,5 +1,6 @@
 """Put records in the order in which they are worth keeping. The best N are the first N, whatever N is."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -17,7 +18,8 @@ from curation.selection.teaching import lessons
 from sources.progress import Progress, silent
 from sources.record import Record
 
-FIRST_OF_EACH_CLASS = 3
+_FIRST_OF_EACH_CLASS = 3
+_FAIR = 0.7  # The chance that the other rows must give to a label, for its row to be worth teaching.
 _MOST_TAUGHT, _CANDIDATES = 2000, 6000
 _REDUNDANT = 0.03  # A row that adds less than this, of the 1 that a wholly new row would, is nearly a copy.
 _SLIGHT_CLASS = 0.1  # Of an even share of the target's weight. A class below it is promised no rows.
@@ -41,30 +43,26 @@ def rank(
     proven: bool = False,
 ) -> Ranking:
     """Rank labelled records by their first question. Work is spared on the order past the first `keep`."""
-    count = len(records)
+    count, found = len(records), survey(records)
     weights, left_out = _towards(records, target, embeddings)
-    found, doubt, teachable = survey(records), np.zeros(count), set[str]()
-    if not proven:
-        judgement = judge(records, embeddings, progress, found=found)
-        doubt = judgement.worst(judgement.score, count)
+    merits, judgement = weights.clip(0, 1), None if proven else judge(records, embeddings, progress, found=found)
+    if judgement:
+        merits *= 1 - judgement.worst(judgement.score, count)
         left_out[WRONG] = judgement.worst(judgement.flagged, count)
         left_out[FITS_NO_CLASS] = judgement.worst(judgement.outlier, count)
-        teachable = {task.name for task in judgement.tasks if task.classes and not task.unjudged and not target}
     usable, reasons = _settled(left_out, count)
 
-    firsts = np.diff(found.records, prepend=-1) > 0
-    tasks = {
-        name: questions[firsts[questions] & usable[found.records[questions]]] for name, questions in found.tasks.items()
-    }
-    gains, turns = np.zeros(count), np.full(count, FIRST_OF_EACH_CLASS)
-    for done, questions in enumerate(tasks.values()):
-        progress(_STAGE, done, len(tasks))
-        _cover(records, found, questions, weights, doubt, embeddings, gains, turns, promise_all=not target)
-    order = np.lexsort((-gains, turns))
+    progress(_STAGE, 0, None)
+    leads = (np.diff(found.records, prepend=-1) > 0) & usable[found.records]
+    tasks = {name: questions[leads[questions]] for name, questions in found.tasks.items()}
+    ranker = _Ranker(records, found, embeddings, weights, merits)
+    for questions in tasks.values():
+        ranker.cover(questions, promise_all=not target)
+    order = np.lexsort((-ranker.gains, ranker.turns))
     order = order[usable[order]]
-    for name in sorted(teachable):
-        _teach(records, found, tasks[name], order, keep, gains > _REDUNDANT, turns < FIRST_OF_EACH_CLASS, embeddings)
-    progress(_STAGE, len(tasks), len(tasks))
+    if judgement and not target:
+        for task in (task for task in judgement.tasks if task.classes and not task.unjudged):
+            ranker.teach(order, keep, tasks[task.name], judgement.ease >= _FAIR)
     return Ranking(order, reasons)
 
 
@@ -99,56 +97,47 @@ def _settled(left_out: dict[str, np.ndarray], count: int) -> tuple[np.ndarray, d
     return usable, reasons
 
 
-def _cover(
-    records: Sequence[Record],
-    found: Survey,
-    questions: np.ndarray,
-    weights: np.ndarray,
-    doubt: np.ndarray,
-    embeddings: Embeddings,
-    gains: np.ndarray,
-    turns: np.ndarray,
-    promise_all: bool,
-) -> None:
-    """Fill in each record's gain within its class, and give the best few of each class an early turn."""
-    by_class: dict[str, list[np.ndarray]] = {}
-    for numbers, task in blocks(records, found, questions):
-        blend, places = _blend(_texts(task), embeddings), found.records[numbers]
-        columns = task.given if task.classes else np.zeros_like(task.given)
-        for column in np.unique(columns):
-            own = places[columns == column]
-            gains[own] = cover.gains(blend[columns == column], weights[own], (1 - doubt[own]) * weights[own].clip(0, 1))
-            by_class.setdefault(task.classes[column] if task.classes else "", []).append(own)
-    for own in map(np.concatenate, by_class.values()):
-        if promise_all or weights[own].sum() >= _SLIGHT_CLASS * weights.sum() / len(by_class):
-            best = own[np.argsort(-gains[own], kind="stable")[:FIRST_OF_EACH_CLASS]]
-            best = best[gains[best] > _REDUNDANT * weights[best] * weights[best].clip(0, 1)]
-            turns[best] = range(len(best))
+class _Ranker:
+    def __init__(
+        self, records: Sequence[Record], found: Survey, embeddings: Embeddings, weights: np.ndarray, merits: np.ndarray
+    ) -> None:
+        self._records, self._found, self._embeddings = records, found, embeddings
+        self._weights, self._merits = weights, merits
+        self.gains = np.zeros(len(records))  # What each record adds to the cover of its class.
+        self.turns = np.full(len(records), _FIRST_OF_EACH_CLASS)  # Lower for the best few of each class.
+        self._novel = np.zeros(len(records), bool)
 
+    def cover(self, questions: np.ndarray, promise_all: bool) -> None:
+        weights, by_class = self._weights, defaultdict[str, list[np.ndarray]](list)
+        for numbers, task in blocks(self._records, self._found, questions):
+            blend, places = _blend(_texts(task), self._embeddings), self._found.records[numbers]
+            columns = task.given if task.classes else np.zeros_like(task.given)
+            for column in np.unique(columns):
+                own = places[columns == column]
+                self.gains[own] = cover.gains(blend[columns == column], weights[own], self._merits[own])
+                self._novel[own] = self.gains[own] > _REDUNDANT * weights[own] * self._merits[own]
+                by_class[task.classes[column] if task.classes else ""].append(own)
+        even_share = weights[self._found.records[questions]].sum() / max(len(by_class), 1)
+        for own in map(np.concatenate, by_class.values()):
+            if promise_all or weights[own].sum() >= _SLIGHT_CLASS * even_share:
+                best = own[np.argsort(-self.gains[own], kind="stable")[:_FIRST_OF_EACH_CLASS]]
+                best = best[self._novel[best]]
+                self.turns[best] = range(len(best))
 
-def _teach(
-    records: Sequence[Record],
-    found: Survey,
-    questions: np.ndarray,
-    order: np.ndarray,
-    keep: int,
-    novel: np.ndarray,
-    promised: np.ndarray,
-    embeddings: Embeddings,
-) -> None:
-    """Refill one task's first slots in `order` with the rows that teach most, out of those that cover best."""
-    question_at = np.full(len(records), -1)
-    question_at[found.records[questions]] = questions
-    slots = np.flatnonzero((question_at[order] >= 0) & novel[order])[:_CANDIDATES]
-    count = min(np.count_nonzero(slots < keep), _MOST_TAUGHT)
-    if count <= np.count_nonzero(promised[order[slots]]):
-        return
-    places = order[slots]
-    task = task_of(records, found, question_at[places])
-    if task.classes and not task.instructions:
-        labels = np.eye(len(task.classes), dtype=np.float32)[task.given]
-        picks = lessons(_blend(task.states, embeddings), labels, count, np.flatnonzero(promised[places]).tolist())
-        order[slots] = np.r_[places[picks], np.delete(places, picks)]
+    def teach(self, order: np.ndarray, keep: int, questions: np.ndarray, fair: np.ndarray) -> None:
+        """Refill one task's first slots in `order` with the rows that teach most, out of those that cover best."""
+        question_at = np.full(len(self._records), -1)
+        question_at[self._found.records[questions]] = questions
+        slots = np.flatnonzero((question_at[order] >= 0) & self._novel[order])[:_CANDIDATES]
+        places, count = order[slots], min(np.count_nonzero(slots < keep), _MOST_TAUGHT)
+        promised = np.flatnonzero(self.turns[places] < _FIRST_OF_EACH_CLASS).tolist()
+        if count <= len(promised):
+            return
+        task = task_of(self._records, self._found, question_at[places])
+        if task.classes and not task.instructions:
+            labels = np.eye(len(task.classes), dtype=np.float32)[task.given]
+            picks = lessons(_blend(task.states, self._embeddings), labels, fair[question_at[places]], count, promised)
+            order[slots] = np.r_[places[picks], np.delete(places, picks)]
 
 
 def _texts(task: Task) -> list[str]:

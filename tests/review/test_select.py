@@ -96,7 +96,10 @@ def test_the_quick_updates_pick_what_working_it_all_out_again_would(seed):
     def covered(picks):
         return weights @ np.exp(dots - 1)[picks].max(axis=0)
 
-    quick = {taught: lessons(vectors, labels, 8), covered: np.argsort(-cover.gains(vectors, weights, np.ones(30)))[:8]}
+    quick = {
+        taught: lessons(vectors, labels, np.zeros(30, bool), 8),
+        covered: np.argsort(-cover.gains(vectors, weights, np.ones(30)))[:8],
+    }
     for worth, found in quick.items():
         picks = []
         for _ in range(8):
