@@ -34,9 +34,9 @@ def test_a_dataset_comes_from_the_hub_at_its_pinned_revision_and_then_needs_no_n
     asked = []
     files = {"default/train/0000.parquet": _trec(range(60)), "default/test/0000.parquet": _trec(range(60, 80))}
     build = "build", "--families", "trec:20", "--no-guard"
-    with serving(hub(files, asked)) as url:
+    with serving(hub(files, asked, failures=[503])) as url:
         done = _curate(tmp_path, url, *build, "--out", "online")
-    assert done.returncode == 0, done.stderr
+    assert done.returncode == 0 and "%|" not in done.stderr and "examples/s" not in done.stderr, done.stderr
     assert f"/datasets/CogComp/trec/resolve/{DATASETS['trec'].about.revision}/default/train/0000.parquet" in asked
 
     assert _curate(tmp_path, url, "fetch", "--families", "trec", "--no-jevbench", "--data-dir", "data").returncode == 0
