@@ -2,8 +2,10 @@
 
     python -m benchmarks.training parity              tiny models: the packed paths against the padded one
     python -m benchmarks.training cpu MIX             speed and accuracy on the CPU
+    python -m benchmarks.training stability MIX       each family's accuracy, untrained and after a long run
+    python -m benchmarks.training heads MIX           the span and token heads of a decoder, on development and transfer
     python -m benchmarks.training gpu MIX             speed in Qwen3.5-2B's shape
-    python -m benchmarks.training gpu-accuracy MIX    MiniLM on a GPU, three seeds of each loop
+    python -m benchmarks.training gpu-accuracy MIX    MiniLM on a GPU, with each loop
 
 MIX is a build, or a file of records. Each prints a Markdown table.
 """
@@ -19,8 +21,10 @@ from unittest.mock import patch
 
 import numpy as np
 import torch
+from scipy import stats
 
 from benchmarks.plain_loop import train_plainly
+from sources.io.offline import data_folder
 from sources.mix import Mix, open_mix
 from sources.record import Record
 from trainer.fast import qwen3_5
@@ -59,23 +63,22 @@ def parity(options: argparse.Namespace) -> None:
 
 def cpu(options: argparse.Namespace) -> None:
     mix, trainer = open_mix(options.mix), Trainer(resolve(Settings(model=options.model, device="cpu")))
-    jobs = [Job(mix.name, mix.records("train"), seed, options.budget or 1000) for seed in range(2)]
+    jobs = [Job(mix.name, mix.records("train"), seed, options.budget or 1000) for seed in range(options.seeds)]
     judge, cores = _Judge(mix, options.scored), torch.get_num_threads()
     print(f"{trainer.setup.model}, {jobs[0].questions:,} questions of {mix.name}, {cores} threads; {trainer.path}\n")
-    _heading("Loop", "Questions a second", "Times the plain loop", "Accuracy", "Log-loss")
-    plain = train_plainly(trainer, jobs[0], bfloat16=False, by_length=False)
-
-    def report(name: str, *probes: Probe) -> None:
-        _row(name, f"{_rate(*probes):.1f}", f"{_rate(*probes) / _rate(plain):.1f}", *judge(probes))
-
-    report("Plain: padded, float32", plain)
     bfloat16 = trainer.setup.precision == "bfloat16"
-    tuned = train_plainly(trainer, jobs[0], bfloat16=bfloat16, by_length=True)
-    report(f"Tuned: sorted by length, {trainer.setup.precision}", tuned)
-    report("curate", next(trainer.train(jobs[:1]))[1])
-    if cores > 1:
-        report("curate, two seeds at once", *(probe for _, probe in trainer.train(jobs)))
-    print(f"\nScored on {judge.questions:,} development questions, at {judge.rate:.0f} questions a second.")
+    # The loops take turns, so that a change in the machine's pace falls on both.
+    pairs = [
+        (train_plainly(trainer, job, bfloat16=bfloat16, by_length=True), next(trainer.train([job]))[1]) for job in jobs
+    ]
+    plain, ours = (np.array([[_rate(probe), *judge(probe)] for probe in loop]) for loop in zip(*pairs, strict=True))
+    _heading("Loop", "Questions a second", "Accuracy", "Log-loss")
+    _row("Untrained", "", *(f"{score:.3f}" for score in judge(trainer.untrained())))
+    for name, results in (("Tuned plain loop", plain), ("curate", ours)):
+        _row(name, f"{results[:, 0].mean():.1f}", *(f"{score:.3f}" for score in results[:, 1:].mean(0)))
+    gaps = (ours - plain)[:, 1:].T
+    _row("Ratio, or difference", _interval(ours[:, 0] / plain[:, 0], ".2f"), *(_interval(gap, "+.3f") for gap in gaps))
+    print(f"\nMeans of {len(jobs)} seeds, with 95% intervals. Scored on {judge.questions:,} development questions.")
 
 
 def gpu(options: argparse.Namespace) -> None:
@@ -103,11 +106,38 @@ def gpu(options: argparse.Namespace) -> None:
 
 def gpu_accuracy(options: argparse.Namespace) -> None:
     mix, trainer = open_mix(options.mix), Trainer(resolve(Settings(model=options.model or CPU_MODEL, device="cuda")))
-    jobs = [Job(mix.name, mix.records("train"), seed, options.budget) for seed in range(3)]
+    jobs = [Job(mix.name, mix.records("train"), seed, options.budget) for seed in range(options.seeds)]
     judge = _Judge(mix, options.scored)
-    _heading("Loop", "Accuracy ± sd over seeds", "Log-loss ± sd")
-    _row("Plain", *judge([train_plainly(trainer, job, bfloat16=True, by_length=False) for job in jobs]))
-    _row(f"curate, {trainer.path.name}", *judge([probe for _, probe in trainer.train(jobs)]))
+    plain = [judge(train_plainly(trainer, job, bfloat16=True, by_length=False)) for job in jobs]
+    ours = [judge(probe) for _, probe in trainer.train(jobs)]
+    _heading("Loop", "Accuracy", "Log-loss")
+    for name, scores in (("Plain", plain), (f"curate, {trainer.path.name}", ours)):
+        _row(name, *(_interval(each, ".3f") for each in np.transpose(scores)))
+
+
+def stability(options: argparse.Namespace) -> None:
+    mix, trainer = open_mix(options.mix), Trainer(resolve(Settings(model=options.model)))
+    jobs = [Job(mix.name, mix.records("train"), seed, options.budget or 8000) for seed in range(options.seeds)]
+    probes = [trainer.untrained(), *(probe for _, probe in trainer.train(jobs))]
+    _heading("Family", "Untrained", *(f"Seed {job.seed}" for job in jobs))
+    for family, records in _by_family(mix, options.scored).items():
+        _row(family, *(f"{_scores(probe, records)[0]:.1%}" for probe in probes))
+    _row("Failed", *(probe.training.failure or "no" for probe in probes))
+
+
+def heads(options: argparse.Namespace) -> None:
+    from sources.transfer import transfer_records
+
+    mix, model = open_mix(options.mix), options.model or "HuggingFaceTB/SmolLM2-135M-Instruct"
+    tasks = [_sample(records, options.scored) for records in transfer_records(data_folder(None)).values()]
+    parts = _by_family(mix, options.scored).values(), tasks
+    _heading("Head", "Questions trained on", "Development", "Transfer")
+    for head in ("span", "token"):
+        trainer = Trainer(resolve(Settings(model=model, head=head)))
+        _, trained = next(trainer.train([Job(mix.name, mix.records("train"), 0, options.budget)]))
+        for probe in (trainer.untrained(), trained):
+            means = (np.mean([_scores(probe, records)[0] for records in part]) for part in parts)
+            _row(head, f"{probe.training.questions:,}", *(f"{mean:.1%}" for mean in means))
 
 
 class _Judge:
@@ -116,21 +146,29 @@ class _Judge:
     def __init__(self, mix: Mix, records: int) -> None:
         self._calibration = _sample(mix.records("calibration"), records // 4)
         self._records = _sample(mix.records("development"), records)
-        self._answers = [q.keys.index(str(q.answer)) for record in self._records for q in record.questions.values()]
-        self.questions, self.rate = len(self._answers), 0.0
+        self.questions = sum(len(record.questions) for record in self._records)
 
-    def __call__(self, probes: Sequence[Probe]) -> list[str]:
-        scores = []
-        for probe in probes:
-            probe.calibrate(self._calibration)
-            started = time.perf_counter()
-            found = zip(probe.predict(self._records).probabilities, self._answers, strict=True)
-            self.rate = self.questions / (time.perf_counter() - started)
-            scores.append(np.mean([(each.argmax() == answer, -np.log(each[answer])) for each, answer in found], axis=0))
-        return [
-            f"{each.mean():.3f}" + (f" ± {each.std(ddof=1):.3f}" if len(probes) > 1 else "")
-            for each in np.transpose(scores)
-        ]
+    def __call__(self, probe: Probe) -> np.ndarray:
+        probe.calibrate(self._calibration)
+        return _scores(probe, self._records)
+
+
+def _scores(probe: Probe, records: Sequence[Record]) -> np.ndarray:
+    """Accuracy and log-loss."""
+    answers = [q.keys.index(str(q.answer)) for record in records for q in record.questions.values()]
+    found = zip(probe.predict(records).probabilities, answers, strict=True)
+    return np.mean([(each.argmax() == answer, -np.log(each[answer])) for each, answer in found], axis=0)
+
+
+def _by_family(mix: Mix, count: int) -> dict[str, list[Record]]:
+    records = mix.records("development")
+    families = sorted({record.family for record in records})
+    return {family: _sample([record for record in records if record.family == family], count) for family in families}
+
+
+def _interval(values: np.ndarray, form: str) -> str:
+    mean, reach = values.mean(), stats.sem(values) * stats.t.ppf(0.975, len(values) - 1)
+    return f"{mean:{form}} ({mean - reach:{form}} to {mean + reach:{form}})"
 
 
 def _stock_on_gpu(trainer: Trainer, job: Job) -> Probe:
@@ -152,9 +190,8 @@ def _random_qwen(folder: Path, tokenizer: str) -> str:
     return str(folder)
 
 
-def _rate(*probes: Probe) -> float:
-    """Questions a second, of probes that were trained at the same time."""
-    return sum(probe.training.questions for probe in probes) / max(probe.training.seconds for probe in probes)
+def _rate(probe: Probe) -> float:
+    return probe.training.questions / probe.training.seconds
 
 
 def _sample(records: list[Record], count: int) -> list[Record]:
@@ -171,13 +208,23 @@ def _row(*cells: str) -> None:
 
 
 if __name__ == "__main__":
-    parts = {"parity": parity, "cpu": cpu, "gpu": gpu, "gpu-accuracy": gpu_accuracy}
+    parts = {
+        "parity": parity,
+        "cpu": cpu,
+        "stability": stability,
+        "heads": heads,
+        "gpu": gpu,
+        "gpu-accuracy": gpu_accuracy,
+    }
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("part", choices=parts)
     parser.add_argument("mix", nargs="?", default="curated/build")
     parser.add_argument("--model", help="default: MiniLM; for gpu, random weights in Qwen3.5-2B's shape")
     parser.add_argument("--tokenizer", default="HuggingFaceTB/SmolLM2-135M", help="the model that lends them its own")
-    parser.add_argument("--budget", type=int, help="questions to train on (default: 1,000 on the CPU, else an epoch)")
-    parser.add_argument("--scored", type=int, default=400, help="development records to score")
+    parser.add_argument(
+        "--budget", type=int, help="questions to train on (cpu: 1,000; stability: 8,000; else an epoch)"
+    )
+    parser.add_argument("--scored", type=int, default=400, help="records to score, in all or of each family")
+    parser.add_argument("--seeds", type=int, default=3)
     arguments = parser.parse_args()
     parts[arguments.part](arguments)
