@@ -188,7 +188,7 @@ def test_the_key_follows_the_weights_and_settings_but_not_the_folder(model_of, t
         ({"device": "cuda:99"}, "no device cuda:99"),
         ({"max_tokens": 513}, "to 512"),
         ({"learning_rate": float("nan")}, "above zero"),
-        ({"model": "/no/such/folder"}, "not a folder here"),
+        ({"model": "/no/such/folder"}, "give --model a folder"),
     ],
 )
 def test_bad_settings_say_what_to_choose(model_of, settings, message):

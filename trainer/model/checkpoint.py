@@ -4,7 +4,7 @@ import copy
 import hashlib
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
@@ -17,8 +17,10 @@ from transformers.models.auto.modeling_auto import MODEL_FOR_CAUSAL_LM_MAPPING_N
 from transformers.utils import logging
 
 from sources.errors import CurateError, first_line
+from sources.io.hub import hub_errors
 from sources.io.offline import PATIENCE
 from sources.io.output import sha256
+from sources.io.retries import retrying
 
 LOCAL = "sha256:"
 _FILES = ["*.json", "*.safetensors", "*.txt", "*.model"]
@@ -38,15 +40,16 @@ def identify(model: str) -> tuple[str, str]:
         # The cached commit comes first, so that a study resumes on the weights that it began with.
         config = try_to_load_from_cache(model, "config.json")
         if not isinstance(config, str):
-            HfApi().model_info(model, timeout=PATIENCE)  # Fails at once, where the download would retry.
-            config = hf_hub_download(model, "config.json")
+            _reach(model)
+            config = retrying(partial(hf_hub_download, model, "config.json"))
     return model, Path(config).parent.name
 
 
 def read_config(model: str, weights: str) -> PreTrainedConfig:
     """The configuration of the text model, out of its multimodal wrapping if it has one."""
     with _fetching(model):
-        file = model if weights.startswith(LOCAL) else hf_hub_download(model, "config.json", revision=weights)
+        download = partial(hf_hub_download, model, "config.json", revision=weights)
+        file = model if weights.startswith(LOCAL) else retrying(download)
     with _reading(model):
         config = AutoConfig.from_pretrained(file, trust_remote_code=False)
     known = MODEL_FOR_CAUSAL_LM_MAPPING_NAMES.keys() | MODEL_FOR_MASKED_LM_MAPPING_NAMES.keys()
@@ -82,8 +85,8 @@ def locate(model: str, weights: str) -> Path:
         if any((folder := Path(download(local_files_only=True))).glob("*.safetensors")):
             return folder
     with _fetching(model):
-        HfApi().model_info(model, timeout=PATIENCE)
-        return Path(download())
+        _reach(model)
+        return Path(retrying(download))
 
 
 def load_tokenizer(folder: Path) -> Tokenizer:
@@ -137,15 +140,13 @@ def output_rows(folder: Path, model: PreTrainedModel, tokens: Sequence[int]) -> 
     return model.get_input_embeddings()(torch.tensor(tokens, device=model.device))
 
 
-@contextmanager
-def _fetching(model: str) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:  # The Hub client raises its own errors, its HTTP library's and the system's.
-        raise CurateError(
-            f"The model {model} is not a folder here and could not be downloaded ({first_line(error)}). "
-            "Check the name and the network, or give --model a folder that holds it."
-        ) from error
+def _reach(model: str) -> None:
+    """With no network this fails at once, where a download would keep trying."""
+    retrying(partial(HfApi().model_info, model, timeout=PATIENCE))
+
+
+def _fetching(model: str) -> AbstractContextManager[None]:
+    return hub_errors(f"the model {model}", "Check the name and the network, or give --model a folder that holds it.")
 
 
 @contextmanager
