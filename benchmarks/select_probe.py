@@ -51,11 +51,13 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, nargs="+", default=[0])
     parser.add_argument("--pools", nargs="+", choices=PICKS, default=list(PICKS))
     parser.add_argument("--picks", nargs="+", help="select, semhash, or a multiple of N at random, such as 3N")
+    parser.add_argument("--every", type=int, default=1, help="score only every n-th test row")
     arguments = parser.parse_args()
     texts, true, names = table(arguments.set)
     # TREC's classes are codes such as ENTY, which say nothing to a model that reads its options.
     names = list(TREC_KINDS) if arguments.set == "trec" else names
     test_texts, test_labels, _ = table(arguments.set, "test")
+    test_texts, test_labels = test_texts[:: arguments.every], test_labels[:: arguments.every]
     test, vectors, trainer = (
         records(test_texts, test_labels, names),
         Embeddings().of(texts),

@@ -10,7 +10,7 @@ from curation.labels.results import Confusion
 _LEAST_RECALL = 0.1
 _SURE = 3.0  # Standard errors.
 _LEAST_CONFUSED_SHARE, _LEAST_CONFUSED_ROWS, _MOST_PAIRS = 0.05, 4, 30
-_SAME_SEPARATION, _MOST_SLACK, _SAME_KEPT = 0.58, 0.12, 0.6
+_SAME_SEPARATION, _MOST_SLACK, _SAME_KEPT, _SAME_ROWS = 0.58, 0.12, 0.6, 10
 _OUTLIER_DEVIATIONS, _OUTLIER_SHARE, _VOUCHED = 3.0, 0.5, 0.5
 _DEVIATION_PER_MAD = 1.48
 
@@ -57,7 +57,7 @@ def confusions(classes: list[str], predicted: np.ndarray, given: np.ndarray) -> 
     for first, second in pairs[:_MOST_PAIRS]:
         both = [first, second]
         kept = counts[np.ix_(both, both)].sum(axis=1) / sizes[both].clip(1)
-        same = len(classes) > 2 and kept.min() >= _SAME_KEPT and _inseparable(predicted, given, *both)
+        same = sizes[both].min() >= _SAME_ROWS and kept.min() >= _SAME_KEPT and _inseparable(predicted, given, *both)
         yield Confusion(
             first=classes[first],
             second=classes[second],

@@ -124,6 +124,7 @@ def _judge(
         ]
         if learnable:
             into.outlier[numbers] = classes.outliers(evidence.near, evidence.support)
+        if learnable and len(task.classes) > 2:
             summary.confusions = list(classes.confusions(task.classes, predicted, given))
     return summary
 

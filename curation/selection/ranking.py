@@ -56,9 +56,12 @@ def rank(
     leads = (np.diff(found.records, prepend=-1) > 0) & usable[found.records]
     tasks = {name: questions[leads[questions]] for name, questions in found.tasks.items()}
     ranker = _Ranker(records, found, embeddings, weights, merits)
-    for questions in tasks.values():
-        ranker.cover(questions, promise_all=not target)
-    order = np.lexsort((-ranker.gains, ranker.turns))
+    due = np.full(count, np.inf)
+    for questions in (questions for questions in tasks.values() if len(questions)):
+        # Tasks take turns in proportion to their weight, so that one with many classes crowds no other out.
+        places = ranker.covering(questions, promise_all=not target)
+        due[places] = (np.arange(len(places)) + 0.5) / weights[places].sum()
+    order = np.argsort(due, kind="stable")
     order = order[usable[order]]
     if judgement and not target:
         for task in (task for task in judgement.tasks if task.classes and not task.unjudged):
@@ -103,26 +106,29 @@ class _Ranker:
     ) -> None:
         self._records, self._found, self._embeddings = records, found, embeddings
         self._weights, self._merits = weights, merits
-        self.gains = np.zeros(len(records))  # What each record adds to the cover of its class.
-        self.turns = np.full(len(records), _FIRST_OF_EACH_CLASS)  # Lower for the best few of each class.
+        self._gains = np.zeros(len(records))  # What each record adds to the cover of its class.
+        self._turns = np.full(len(records), _FIRST_OF_EACH_CLASS)  # Lower for the best few of each class.
         self._novel = np.zeros(len(records), bool)
 
-    def cover(self, questions: np.ndarray, promise_all: bool) -> None:
+    def covering(self, questions: np.ndarray, promise_all: bool) -> np.ndarray:
+        """The places of one task's records: the best few of each class in turn, and then the rest by gain."""
         weights, by_class = self._weights, defaultdict[str, list[np.ndarray]](list)
         for numbers, task in blocks(self._records, self._found, questions):
             blend, places = _blend(_texts(task), self._embeddings), self._found.records[numbers]
             columns = task.given if task.classes else np.zeros_like(task.given)
             for column in np.unique(columns):
                 own = places[columns == column]
-                self.gains[own] = cover.gains(blend[columns == column], weights[own], self._merits[own])
-                self._novel[own] = self.gains[own] > _REDUNDANT * weights[own] * self._merits[own]
+                self._gains[own] = cover.gains(blend[columns == column], weights[own], self._merits[own])
+                self._novel[own] = self._gains[own] > _REDUNDANT * weights[own] * self._merits[own]
                 by_class[task.classes[column] if task.classes else ""].append(own)
-        even_share = weights[self._found.records[questions]].sum() / max(len(by_class), 1)
+        places = self._found.records[questions]
+        even_share = weights[places].sum() / len(by_class)
         for own in map(np.concatenate, by_class.values()):
             if promise_all or weights[own].sum() >= _SLIGHT_CLASS * even_share:
-                best = own[np.argsort(-self.gains[own], kind="stable")[:_FIRST_OF_EACH_CLASS]]
+                best = own[np.argsort(-self._gains[own], kind="stable")[:_FIRST_OF_EACH_CLASS]]
                 best = best[self._novel[best]]
-                self.turns[best] = range(len(best))
+                self._turns[best] = range(len(best))
+        return places[np.lexsort((-self._gains[places], self._turns[places]))]
 
     def teach(self, order: np.ndarray, keep: int, questions: np.ndarray, fair: np.ndarray) -> None:
         """Refill one task's first slots in `order` with the rows that teach most, out of those that cover best."""
@@ -130,7 +136,7 @@ class _Ranker:
         question_at[self._found.records[questions]] = questions
         slots = np.flatnonzero((question_at[order] >= 0) & self._novel[order])[:_CANDIDATES]
         places, count = order[slots], min(np.count_nonzero(slots < keep), _MOST_TAUGHT)
-        promised = np.flatnonzero(self.turns[places] < _FIRST_OF_EACH_CLASS).tolist()
+        promised = np.flatnonzero(self._turns[places] < _FIRST_OF_EACH_CLASS).tolist()
         if count <= len(promised):
             return
         task = task_of(self._records, self._found, question_at[places])

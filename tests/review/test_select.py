@@ -105,3 +105,10 @@ def test_the_quick_updates_pick_what_working_it_all_out_again_would(seed):
         for _ in range(8):
             picks.append(max(set(range(30)) - set(picks), key=lambda row: worth([*picks, row])))
         assert list(found) == picks
+
+
+def test_a_family_with_many_classes_crowds_no_other_out():
+    many, few = as_records(rows(200, topics=[f"t{n}-" for n in range(20)])), as_records(rows(100))
+    for record in few:
+        record.meta["source"] = "few"
+    assert sum(at >= 200 for at in curation.select(many + few, 30).indices) == 10
