@@ -155,7 +155,7 @@ class Builder:
         if not self._own:
             yield None
             return
-        with TemporaryFile(dir=scratch, buffering=1024) as file:  # Rows are read back one by one, in no order.
+        with TemporaryFile(dir=scratch, buffering=1 << 20) as file:
             yield OwnRows(
                 list(self._own.values()), self._choosing.corrected, self._recipe.threshold, file, self._progress
             )

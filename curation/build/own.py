@@ -3,15 +3,16 @@
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from io import BufferedRandom
 from itertools import groupby
 from pathlib import Path
-from typing import IO
 
 import numpy as np
 
 from curation.build.spool import Spool
 from curation.duplicates.links import linked
 from curation.duplicates.survey import Survey
+from curation.duplicates.words import MIXER
 from curation.stages.conflicts import Conflicts
 from curation.stages.corrections import DROPPED, Corrected
 from curation.stages.dedup import Dedup
@@ -64,7 +65,7 @@ class OwnRows:
         families: Sequence[OwnFiles],
         corrections: Mapping[str, Corrected],
         threshold: float | None,
-        file: IO[bytes],
+        file: BufferedRandom,
         report: Progress,
     ) -> None:
         self._families, self._spool = families, Spool(file)
@@ -77,14 +78,14 @@ class OwnRows:
         self.stages: list[Stage] = [conflicts, Overlap(survey, self._id), Dedup(survey, self._id)]
         self._disputes = conflicts.disputes
         self._groups = linked(survey)
-        self._names, self._homes = self._settle(survey)
+        self._names, self._keys, self._homes = self._settle(survey)
 
     def groups(self, family: str, partition: Partition, seed: int) -> Iterator[Group | Drop]:
         """Each record alone or with its pair, so that no row is dropped for another of the same customer, say."""
         yield from self._unusable[family, partition]
         span = self._span(family)
         places = span.start + np.flatnonzero(self._homes[self._groups[span.start : span.stop]] == RANKS[partition])
-        turns = np.fromiter((stable_hash(seed, self._names[group]) for group in self._groups[places]), np.uint64)
+        turns = _shuffled(self._keys[self._groups[places]], seed)
         for (_, pair), run in groupby(map(self._placed, places[np.argsort(turns, kind="stable")].data), key=_pair):
             if pair is None:
                 yield from (Group([record], [place]) for record, place in run)
@@ -134,13 +135,13 @@ class OwnRows:
                 raise CurateError(f"{', '.join(family.own.paths)} holds no row with both a text and a label.")
             self._ends.append(count)
 
-    def _settle(self, survey: Survey) -> tuple[list[str], np.ndarray]:
-        """Each group's name and partition. It is named by the first id that its rows give it, or else by its words."""
+    def _settle(self, survey: Survey) -> tuple[list[str], np.ndarray, np.ndarray]:
+        """Each group's name, a hash of that, and its partition. It is named by its rows' first id, or else its words."""
         firsts = survey.order[np.unique(self._groups[survey.order], return_index=True)[1]]
         owners = np.searchsorted(self._ends, firsts, "right").tolist()
         families = [family.about.name for family in self._families]
-        digests = survey.sketches.digests[firsts].view(np.uint64).tolist()
-        names = [f"{families[owner]}/{digest:016x}" for owner, digest in zip(owners, digests, strict=True)]
+        keys = survey.sketches.digests[firsts].view(np.uint64)
+        names = [f"{families[owner]}/{digest:016x}" for owner, digest in zip(owners, keys.tolist(), strict=True)]
         large = np.bincount(self._groups) >= max(_LARGE_GROUP, _LARGE_SHARE * len(survey))
         given_ids, named = list(survey.group_names), np.flatnonzero(survey.groups >= 0)
         pairs = np.unique(self._groups[named].astype(np.int64) << 32 | survey.groups[named]).tolist()
@@ -148,11 +149,12 @@ class OwnRows:
             ((given_ids[pair & 0xFFFFFFFF], pair >> 32) for pair in pairs), reverse=True
         ):
             names[group], owners[group], large[group] = f"{family}/{given}", families.index(family), False
+            keys[group] = stable_hash(names[group])
 
         homes, splits = survey.ranks[firsts], [set(family.splits) for family in self._families]
         for group in np.flatnonzero((homes == RANKS["train"]) & ~large).tolist():
             homes[group] = RANKS[partition_of(names[group], splits[owners[group]])]
-        return names, homes
+        return names, keys, homes
 
     def _span(self, family: str) -> range:
         index = [each.about.name for each in self._families].index(family)
@@ -165,6 +167,12 @@ class OwnRows:
 
     def _id(self, place: int) -> str | None:
         return id_of(self._spool[place])
+
+
+def _shuffled(keys: np.ndarray, seed: int) -> np.ndarray:
+    """Numbers to sort by, each of which depends on its key and the seed alone."""
+    mixed = (keys ^ np.uint64(stable_hash(seed))) * np.uint64(MIXER)
+    return (mixed ^ mixed >> np.uint64(32)) * np.uint64(MIXER)
 
 
 def _pair(placed: tuple[Record, int]) -> tuple[str, object]:

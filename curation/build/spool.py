@@ -1,7 +1,9 @@
 """Records kept on disk, and read back in any order."""
 
 from array import array
-from typing import IO, Any
+from functools import cached_property
+from io import BufferedRandom, RawIOBase
+from typing import Any
 
 import msgspec
 
@@ -21,7 +23,7 @@ _encode, _decode = msgspec.json.Encoder().encode, msgspec.json.Decoder(_Entry).d
 
 
 class Spool:
-    def __init__(self, file: IO[bytes]) -> None:
+    def __init__(self, file: BufferedRandom) -> None:
         """Add every record before reading any."""
         self._file, self._ends = file, array("q", [0])
         self._numbers: dict[bytes, int] = {}
@@ -35,8 +37,14 @@ class Spool:
         entry = _Entry(record.state, record.questions if number is None else number, record.meta, record.extra)
         self._ends.append(self._ends[-1] + self._file.write(_encode(entry)))
 
+    @cached_property
+    def _raw(self) -> RawIOBase:
+        """Reading ahead would be wasted."""
+        self._file.flush()
+        return self._file.raw
+
     def __getitem__(self, place: int) -> Record:
-        start = self._file.seek(self._ends[place])
-        entry = _decode(self._file.read(self._ends[place + 1] - start))
+        start = self._raw.seek(self._ends[place])
+        entry = _decode(self._raw.read(self._ends[place + 1] - start))
         questions = dict(self._shared[entry.questions]) if isinstance(entry.questions, int) else entry.questions
         return Record(entry.state, questions, entry.meta, entry.extra)

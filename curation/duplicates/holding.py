@@ -149,14 +149,15 @@ def _search(
         row = rows[place]
         first, end = offsets[row], offsets[row + 1]
         own, steps = _own_stretch(stock, first, end)[2] or end - first, _STEPS_A_WORD * (end - first)
-        for start in range(first, end):
-            hashed = signed(0)
-            for at in range(start, min(end, start + steps)):
+        shortest = min(_PHRASE, -(-own // _PHRASE_HOLDER))
+        for start in range(first, end - shortest + 1):
+            hashed = run_hash(words, start, start + shortest - 1)
+            for at in range(start + shortest - 1, min(end, start + steps)):
                 hashed, steps = extended(hashed, words[unsigned(at)]), steps - 1
-                bits, length = offers.filter[_place(offers.filter, hashed)], at + 1 - start
+                bits = offers.filter[_place(offers.filter, hashed)]
                 if not bits & _bit(hashed, _PREFIX):
                     break
-                if not bits & _bit(hashed, _END) or (length < _PHRASE and _PHRASE_HOLDER * length < own):
+                if not bits & _bit(hashed, _END):
                     continue
                 for kind in range(_WHOLE, _CORE + 1):
                     slot = slot_of(offers.hashes, len(offers.hashes), hashed + kind)

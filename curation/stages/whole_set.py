@@ -20,14 +20,17 @@ class WholeSetStage:
         raise NotImplementedError
 
     def __call__(self, groups: Iterable[Group]) -> Iterator[Group | Drop]:
-        goes = self._goes.__getitem__
+        goes = self._goes
         for group in groups:
-            if not any(map(goes, group.places)):
+            for place in group.places:
+                if goes[place]:
+                    break
+            else:
                 yield group
                 continue
-            kept = Group([], [place for place in group.places if not goes(place)])
+            kept = Group([], [place for place in group.places if not goes[place]])
             for record, place in zip(group.records, group.places, strict=True):
-                if goes(place):
+                if goes[place]:
                     yield Drop(self.reason(place), id_of(record), self._name_of(int(self.matched[place])))
                 else:
                     kept.records.append(record)
