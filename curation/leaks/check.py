@@ -82,7 +82,7 @@ def leak_check(
         progress(
             "Indexing the benchmark" if is_compiled() else "Compiling the scan, which only the first run does", 0, None
         )
-        reference = Reference.of(read_items(against, _listed(benchmark_fields)))
+        reference = Reference.of(read_items(against, _listed(benchmark_fields)), threshold)
         with open_engine(engine) as workers:
             swept = sweep(files, reference.index, fields, workers, progress, columns)
         report = _report(swept, reference, list(named), fields, columns)
@@ -95,7 +95,7 @@ def leak_check(
         _count(report, reference, against)
         find_places(report, id_column)
         if semantic:
-            report.review = review(report, reference.items, fields, progress)
+            report.review = review(report, reference.items, progress, semantic_model, semantic_cutoff)
             _leave_out_judged(report.review, judged)
             if teacher:
                 _ask_teacher(report.review, teacher, limits, progress)

@@ -2,21 +2,30 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
+import msgspec
 import numpy as np
 
 from curation.leaks.items import Item
-from curation.leaks.parts import find_parts
+from curation.leaks.parts import LEAK_SHARE, find_parts
+from curation.leaks.roles import UNSEEN, Role
+from curation.leaks.scan.code import Code, index_code
 from curation.leaks.scan.lookup import Lookup, build_lookup, find_all, tally
+from curation.leaks.scan.matches import Index
+from curation.leaks.scan.rows import WholeRows, index_rows
+from curation.leaks.scan.runs import RUN_WORDS, index_runs
 from curation.leaks.scan.seeds import build_seeds
-from curation.leaks.scan.sketch import BANDS, PERMUTATIONS, part_keys
-from curation.leaks.scan.tables import RUN_WORDS, Index
-from curation.leaks.texts import Texts
+from curation.leaks.scan.sketch import BANDS, PERMUTATIONS, part_keys, sketch_tokens
+from curation.leaks.scan.tables import PART, Tables
+from curation.leaks.texts import Texts, distinct_texts
+from curation.leaks.wordings import code_of
+from curation.text.jit import frozen
 from curation.text.words import Words
 from sources.errors import CurateError
+from sources.memory import uncollected
 
-_CROWD = 4  # A band that more parts than this share picks out none of them.
+_CROWD = 4  # A band that more questions than this share picks out none of them.
+_encode = msgspec.json.Encoder(enc_hook=str).encode
 
 
 @dataclass(frozen=True)
@@ -26,25 +35,27 @@ class Reference:
     items: Sequence[Item]
     texts: Texts
     index: Index
+    checked: np.ndarray  # The texts that can be found without the rest of their row.
 
     @classmethod
-    def of(cls, items: Sequence[Item]) -> "Reference":
-        texts, weights, parts = find_parts(items)
-        if parts["stock"].all():
-            raise CurateError(
-                "No benchmark item has three words to look for, so nothing can be checked. Check the benchmark's "
-                "files and --benchmark-field."
-            )
-        sizes = parts["end"] - parts["start"]
-        steps = np.zeros(len(weights) + 1, np.int32)
-        steps[parts["start"]] += np.arange(1, len(parts) + 1, dtype=np.int32)
-        steps[parts["end"]] -= np.arange(1, len(parts) + 1, dtype=np.int32)
-        part_of = np.cumsum(steps[:-1], dtype=np.int32) - 1
-        seeds = build_seeds(texts.words.hashes[:-1], weights, parts, part_of)
-        runs = build_lookup(texts.run_keys(RUN_WORDS), np.arange(len(weights)))
-        sketches = _sketches(texts.words, parts)
-        index = Index(texts.words, weights, parts, seeds, *sketches, runs, int(sizes.max()))
-        return cls(items, texts, _frozen(index))
+    @uncollected()
+    def of(cls, items: Sequence[Item], threshold: float | None = None) -> "Reference":
+        """A `threshold` under the usual share of an item lowers what makes a leak. A higher one is not applied."""
+        texts = distinct_texts(items)
+        if not texts.strings:
+            raise CurateError("No benchmark item has any text. Check the benchmark's files and --benchmark-field.")
+        parts, questions, weights = find_parts(texts, LEAK_SHARE if threshold is None else threshold)
+        seeds = build_seeds(texts.words.hashes[:-1], weights, parts, questions)
+        sketches = _sketches(texts.words, parts, questions)
+        longest = int((parts["end"] - parts["start"]).max(initial=1))
+
+        code, code_parts = _code(texts, len(parts))
+        checked = np.r_[parts["text"][~parts["stock"]], code_parts["text"][code.parts >= 0 if code else []]]
+        rows, row_parts = _whole_rows(items, texts, checked, len(parts) + len(code_parts))
+        parts = np.concatenate([parts, code_parts, row_parts], dtype=PART)
+        tables = Tables(texts.words, weights, parts, *sketches, longest)
+        runs = index_runs(texts.run_keys)
+        return cls(items, texts, frozen(Index(tables, seeds, texts.packed, runs, code, rows)), checked)
 
     def owners(self, part: int) -> list[Item]:
         """The items that have this part's text."""
@@ -62,9 +73,8 @@ class Reference:
         return {number for text in np.flatnonzero(np.bincount(texts)).tolist() for number in self.texts.owners[text]}
 
     def unchecked(self) -> list[str]:
-        """The items with no text long enough to look for."""
-        parts = self.index.parts
-        checked = self.items_with(parts["text"][~parts["stock"]])
+        """The items that only an exact copy of their whole row can reveal."""
+        checked = self.items_with(self.checked)
         return [item.name for number, item in enumerate(self.items) if number not in checked]
 
     def sharing_a_run(self, seen: np.ndarray) -> int:
@@ -74,19 +84,50 @@ class Reference:
         return len(self.items_with(self.texts.text_of[shared]))
 
 
-def _sketches(words: Words, parts: np.ndarray) -> tuple[Lookup, Lookup, np.ndarray]:
+def _sketches(words: Words, parts: np.ndarray, questions: np.ndarray) -> tuple[Lookup, Lookup, np.ndarray]:
     keys, digests = np.zeros((len(parts), BANDS), np.uint64), np.zeros((len(parts), PERMUTATIONS), np.uint8)
-    part_keys(words, parts, np.empty(PERMUTATIONS, np.uint32), keys, digests)
+    part_keys(frozen(words), sketch_tokens(words), parts, np.empty(PERMUTATIONS, np.uint32), keys, digests)
     whole, graded = np.flatnonzero(parts["whole"]), np.flatnonzero(~parts["whole"] & ~parts["stock"])
     band_keys, owners = keys[graded].ravel(), np.repeat(graded, BANDS)
-    telling = tally(band_keys, owners)[0] <= _CROWD
+    telling = tally(band_keys, questions[owners])[0] <= _CROWD
     return build_lookup(keys[whole, 0], whole), build_lookup(band_keys[telling], owners[telling]), digests
 
 
-def _frozen(value: Any) -> Any:
-    if isinstance(value, tuple):
-        return type(value)(*map(_frozen, value))
-    if isinstance(value, np.ndarray):
-        value = value.view()
-        value.flags.writeable = False
-    return value
+def _code(texts: Texts, first_part: int) -> tuple[Code | None, np.ndarray]:
+    """The blocks of code, and a part to blame for each."""
+    own = np.flatnonzero(~texts.stock & ~texts.partial & ~texts.joined & (texts.roles != Role.LIST)).tolist()
+    blocks = [(text, block) for text in own for block in code_of(texts.strings[text])]
+    parts = _entire(texts, [text for text, _ in blocks])
+    numbers = first_part + np.arange(len(parts))
+    return index_code([block for _, block in blocks], numbers, texts.questions[parts["text"]]), parts
+
+
+def _whole_rows(
+    items: Sequence[Item], texts: Texts, checked: np.ndarray, first_part: int
+) -> tuple[WholeRows | None, np.ndarray]:
+    """The rows of items that their texts may not reveal, with and without their ids, and a part to blame for each."""
+    is_checked = np.zeros(len(items), bool)
+    is_checked[[number for text in checked.tolist() for number in texts.owners[text]]] = True
+    numbers = [n for n in np.union1d(np.flatnonzero(~is_checked), texts.slight).astype(int).tolist() if items[n].texts]
+    place = {text: number for number, text in enumerate(texts.strings)} if numbers else {}
+    owned = [
+        min(items[n].texts, key=lambda text: (len(texts.owners[place[text]]), text != items[n].main_text))
+        for n in numbers
+    ]
+    parts = _entire(texts, [place[text] for text in owned])
+    parts["other"] = True
+    lines = []
+    for row in (items[number].row for number in numbers):
+        shown = (
+            {key: value for key, value in row.items() if key.lower() not in UNSEEN} if isinstance(row, dict) else row
+        )
+        lines += _encode(row), _encode(shown)
+    return index_rows(lines, np.repeat(first_part + np.arange(len(parts)), 2).tolist()), parts
+
+
+def _entire(texts: Texts, numbers: list[int]) -> np.ndarray:
+    parts = np.zeros(len(numbers), PART)
+    parts["text"], parts["item"] = numbers, [texts.owners[text][0] for text in numbers]
+    parts["start"], parts["end"] = texts.offsets[parts["text"]], texts.offsets[parts["text"] + 1]
+    parts["other"] = texts.roles[parts["text"]] > Role.FIELD
+    return parts

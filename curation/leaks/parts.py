@@ -1,65 +1,80 @@
 """Which stretches of a benchmark's text are looked for, how much each word counts, and how much must be found."""
 
-from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from curation.leaks.items import Item, Role
-from curation.leaks.scan.lookup import tally
-from curation.leaks.scan.tables import PART
-from curation.leaks.texts import Texts, distinct_texts
-from curation.leaks.weights import weigh
-from curation.text.jit import kernel
-from curation.text.words import ASKED, CAPITAL, LINE, NUMBER, PARAGRAPH, SOLO, STOP
+from curation.leaks.boilerplate import Repeats, find_boilerplate
+from curation.leaks.quotations import weigh_down_quotations
+from curation.leaks.roles import Role
+from curation.leaks.scan.lookup import sums
+from curation.leaks.scan.tables import AS_A_FIELD, AS_A_SENTENCE, PART
+from curation.leaks.texts import Texts
+from curation.leaks.weights import EVERYDAY, FUNCTION, MATHS, SYMBOL, TASK, weigh
+from curation.text.words import ASKED, LINE, PARAGRAPH, SOLO, STOP
 
 LEAK_SHARE = 0.6
-_FEWEST_WORDS = 3
+# The lighter a text, the more of it two strangers may share by chance.
+_LIGHT_SHARE, _LIGHT_SLOPE, _LIGHT_BASE = 0.87, 0.35, 3
+_FEWEST_WORDS, _SOLO_DISCOUNT = 3, 0.39  # So that five characters of a script without spaces make three words.
 _WHOLE_BELOW_WORDS, _WHOLE_BELOW_MASS = 10, 4.5
-_OTHER_MASS = 8  # What an answer or an option list must weigh to be a leak by itself.
-_STOCK_RUN, _TEMPLATE_RUN, _STOCK_WORDS = 5, 8, 6
+_JOINED_WORDS, _JOINED_MASS = 5, 2.5  # A stem with its options is matched by a share from this size.
+_SENTENCE_WORDS, _SURELY_A_SENTENCE = 5, 8
+_ANSWER_MASS = 8  # What an answer or an option must weigh to be a leak wherever it stands.
+_LIGHT_ANSWER_MASS, _LIGHT_ANSWER_WORDS = 5, 6
+# A worked answer is told in stock phrases, so more of it must be there. But all of even a light one is a leak.
+_WORKED_SYMBOLS, _WORKED_SHARE, _WORKED_WORDS, _WORKED_MASS = 0.2, 0.75, 14, 3
+_MOSTLY_OWN = 0.9
+_STOCK_WORDS = 6
+# With less prose than this, a problem is known by its numbers, or by its formula if that is a good share of its words.
+_PROSE_BESIDE_NUMBERS, _PROSE_BESIDE_FORMULA, _FORMULA_SHARE, _STOCK_MATHS = 4.5, 8, 0.25, 0.3
+_SYMBOL_EVIDENCE = 0.6  # Symbols weigh little one by one, but all of them in order, operators too, say more.
 
 
-def find_parts(items: Sequence[Item]) -> tuple[Texts, np.ndarray, np.ndarray]:
-    """The texts, the weight of each word, and the parts in order of position."""
-    many = min(5, max(3, (len(items) + 1) // 2))
-    texts = distinct_texts(items, many)
-    starts, ends = texts.offsets[:-1], texts.offsets[1:]
-    first_owner = np.array([owners[0] for owners in texts.owners], np.int32)
+class Parts(NamedTuple):
+    parts: np.ndarray  # In order of position.
+    questions: np.ndarray  # By part. Equal, and adjacent, for the parts of one question.
+    weights: np.ndarray  # By word.
 
-    full = weigh(texts.words)[:-1]
-    weights = np.where(_boilerplate(texts, first_owner, many) & ~texts.stock[texts.text_of], np.float32(0), full)
-    core_starts, core_ends = _cores(texts, weights)
-    cores = _measure(core_starts, core_ends, np.arange(len(starts)), weights, full)
-    cores["stock"], cores["other"] = texts.stock, texts.roles >= Role.OTHER
-    sizes = core_ends - core_starts - 0.39 * _sums(texts.words.flags[:-1] >= SOLO, core_starts, core_ends)
-    long_enough = np.where(cores["other"], cores["mass"] >= _OTHER_MASS, sizes >= _FEWEST_WORDS)
-    long_enough &= texts.roles != Role.LIST
-    cores = cores[np.where(texts.stock, ends - starts >= _STOCK_WORDS, long_enough)]
 
-    edges = _stock_edges(texts, np.r_[starts, core_ends], np.r_[core_starts, ends], full, many)
-    for start, end in zip(edges["start"], edges["end"], strict=True):
+def find_parts(texts: Texts, share: float) -> Parts:
+    """`share` is how much of an ordinary text makes a leak."""
+    full, kinds = weigh(texts)
+    is_boilerplate, repeats = find_boilerplate(texts, kinds)
+    weights = np.where(is_boilerplate, np.float32(0), full)
+    _weigh_down_labels(texts, weights)
+    weigh_down_quotations(texts, weights, kinds)
+    starts, ends = _cores(texts, weights)
+    cores = _measure(starts, ends, np.arange(len(starts)), weights, full)
+    cores["stock"] = texts.stock
+    is_prompt = np.isin(cores["text"], texts.text_of[repeats.starts[repeats.prompted]])
+    cores = cores[_settle(cores, texts, kinds) & ~is_prompt]
+
+    edges = _stock_edges(texts, np.r_[texts.offsets[:-1], ends], np.r_[starts, texts.offsets[1:]], full)
+    edges, cores = edges[_is_clear_of(edges, repeats)], cores[_is_clear_of(cores, repeats)]
+    repeated = _measure(repeats.starts, repeats.ends, texts.text_of[repeats.starts], full, full)
+    for start, end in np.r_[edges, repeated][["start", "end"]].tolist():
         weights[start:end] = full[start:end]
-    parts = np.concatenate([cores, edges], dtype=PART)
-    parts["item"] = first_owner[parts["text"]]
-    return texts, weights, parts[np.argsort(parts["start"])]
+
+    parts = np.concatenate([cores, edges, repeated], dtype=PART)
+    parts["item"] = np.array([owners[0] for owners in texts.owners], np.int32)[parts["text"]]
+    symbols = sums(kinds == SYMBOL, parts["start"], parts["end"])
+    _mark_formulas(parts, symbols, weights, kinds)
+    parts["required"] = _required(parts, symbols) * min(1, share / LEAK_SHARE)
+    questions = texts.questions[parts["text"]]
+    questions[len(parts) - len(repeated) :] = -1 - repeats.questions
+    order = np.argsort(parts["start"])
+    return Parts(parts[order], questions[order], weights)
 
 
-def _boilerplate(texts: Texts, first_owner: np.ndarray, many: int) -> np.ndarray:
-    """The words in runs that many items share, and those of a template that many fill with names and numbers."""
-    hashes, flags = texts.words.hashes[:-1], texts.words.flags[:-1]
-
-    owners = first_owner[texts.text_of]
-
-    def in_common_runs(tokens: np.ndarray, size: int) -> np.ndarray:
-        common = np.flatnonzero(tally(texts.run_keys(size, tokens), owners)[0] >= many)
-        covered = np.zeros(len(tokens), bool)
-        for step in range(size):
-            covered[common + step] = True
-        return covered
-
-    slots = (flags & NUMBER > 0) | (flags & (CAPITAL | STOP) == CAPITAL)
-    template = in_common_runs(np.where(slots, np.uint32(0), hashes), _TEMPLATE_RUN) & ~slots
-    return in_common_runs(hashes, _STOCK_RUN) | template
+def _weigh_down_labels(texts: Texts, weights: np.ndarray) -> None:
+    """The letters and numbers before options are the same in any item."""
+    for text in np.flatnonzero(texts.joined):
+        words = slice(texts.offsets[text], texts.offsets[text + 1])
+        flags = texts.words.flags[words.start : words.stop + 1]
+        weights[words][
+            (texts.words.lengths[words] == 1) & (flags[:-1] & LINE > 0) & (flags[1:] & (STOP | LINE) == STOP)
+        ] = 0
 
 
 def _cores(texts: Texts, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -73,20 +88,66 @@ def _cores(texts: Texts, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     opens = np.where((first < ends) & (opens - starts >= _STOCK_WORDS), opens, starts)
     closes = np.where((first < ends) & (ends - closes >= _STOCK_WORDS), closes, ends)
     stands = (flags[closes] & ASKED > 0) | (flags[opens] & flags[closes] & PARAGRAPH > 0)
-    stands |= _sums(weights, opens, closes) >= _OTHER_MASS
-    stands &= closes - opens >= _FEWEST_WORDS + 1
+    stands |= sums(weights, opens, closes) >= _ANSWER_MASS
+    stands &= (closes - opens >= _FEWEST_WORDS + 1) & ~texts.joined
     return np.where(stands, opens, starts), np.where(stands, closes, ends)
 
 
-def _stock_edges(texts: Texts, starts: np.ndarray, ends: np.ndarray, full: np.ndarray, many: int) -> np.ndarray:
+def _settle(cores: np.ndarray, texts: Texts, kinds: np.ndarray) -> np.ndarray:
+    """Set how each text must stand in a row, and say which are worth looking for."""
+    starts, ends, mass = cores["start"], cores["end"], cores["mass"]
+    sizes = ends - starts - _SOLO_DISCOUNT * sums(texts.words.flags >= SOLO, starts, ends)
+    in_column = np.maximum(np.bincount(texts.columns), 1)
+    holds_sentences = np.bincount(texts.columns, sizes >= _SENTENCE_WORDS) / in_column >= 0.5
+    is_field = (texts.roles == Role.FIELD) & (holds_sentences[texts.columns] | (sizes >= _SURELY_A_SENTENCE))
+    is_asked = is_field | (texts.roles <= Role.PROMPT)
+    cores["other"] = ~is_asked
+    cores["stands"][is_field] = AS_A_SENTENCE
+    cores["whole"] &= ~(texts.joined & (ends - starts >= _JOINED_WORDS) & (mass >= _JOINED_MASS))
+
+    is_own = np.array([len(owners) for owners in texts.owners]) == 1
+    mostly_own = np.bincount(texts.columns, is_own) / in_column >= _MOSTLY_OWN
+    is_light = ~is_asked & (mass < _ANSWER_MASS) & ~texts.stock
+    is_worked = (ends - starts >= _WORKED_WORDS) & (mass >= _WORKED_MASS)
+    cores["whole"] |= is_light
+    cores["stands"][is_light] = np.where(is_worked[is_light], AS_A_SENTENCE, AS_A_FIELD)
+    is_telling = is_worked | ((mass >= _LIGHT_ANSWER_MASS) & (sizes >= _LIGHT_ANSWER_WORDS))
+
+    # As "Which of the following is true?" is without its options, or "What does this code print?" without its code.
+    is_generic = texts.partial & (sums(kinds & TASK > 0, starts, ends) > 0)
+    is_generic &= sums(kinds & (FUNCTION | EVERYDAY | TASK) == 0, starts, ends) == 0
+    wanted = np.where(is_asked, sizes >= _FEWEST_WORDS, ~is_light | (is_telling & mostly_own[texts.columns]))
+    return np.where(texts.stock, ends - starts >= _STOCK_WORDS, wanted & ~is_generic & (texts.roles != Role.LIST))
+
+
+def _required(parts: np.ndarray, symbols: np.ndarray) -> np.ndarray:
+    mass, is_worked = parts["mass"], parts["other"] & (symbols >= _WORKED_SYMBOLS * (parts["end"] - parts["start"]))
+    if_light = np.minimum(_LIGHT_SHARE * mass, _LIGHT_SLOPE * mass + _LIGHT_BASE)
+    return np.maximum(np.where(is_worked, _WORKED_SHARE, LEAK_SHARE) * mass, if_light)
+
+
+def _mark_formulas(parts: np.ndarray, symbols: np.ndarray, weights: np.ndarray, kinds: np.ndarray) -> None:
+    starts, ends = parts["start"], parts["end"]
+    symbol_mass = sums(weights * (kinds == SYMBOL), starts, ends)
+    stock_mass = sums(weights * (kinds & (MATHS | TASK) > 0), starts, ends)
+    prose = parts["mass"] - symbol_mass - (1 - _STOCK_MATHS) * stock_mass
+    enough = np.where(symbols >= _FORMULA_SHARE * (ends - starts), _PROSE_BESIDE_FORMULA, _PROSE_BESIDE_NUMBERS)
+    parts["formula"] = (symbols > 0) & ~parts["stock"] & ((prose < enough) | (2 * symbol_mass > parts["mass"]))
+    parts["full_mass"] += _SYMBOL_EVIDENCE * symbols * parts["formula"]
+
+
+def _stock_edges(texts: Texts, starts: np.ndarray, ends: np.ndarray, full: np.ndarray) -> np.ndarray:
     """One part for each opening or ending that many texts have."""
     starts, ends = starts[ends > starts], ends[ends > starts]
-    keys = np.array([texts.words.hashes[start:end].sum() for start, end in zip(starts, ends, strict=True)], np.uint64)
-    _, first, counts = np.unique(keys, return_index=True, return_counts=True)
-    chosen = first[counts >= many]
+    _, first, counts = np.unique(sums(texts.words.hashes >> 10, starts, ends), return_index=True, return_counts=True)
+    chosen = first[counts >= texts.many]
     edges = _measure(starts[chosen], ends[chosen], texts.text_of[starts[chosen]], full, full)
     edges["stock"] = True
     return edges
+
+
+def _is_clear_of(parts: np.ndarray, repeats: Repeats) -> np.ndarray:
+    return np.searchsorted(repeats.ends, parts["start"], "right") >= np.searchsorted(repeats.starts, parts["end"])
 
 
 def _measure(
@@ -94,22 +155,6 @@ def _measure(
 ) -> np.ndarray:
     parts = np.zeros(len(starts), PART)
     parts["start"], parts["end"], parts["text"] = starts, ends, text
-    parts["mass"] = mass = _sums(weights, starts, ends)
-    parts["full_mass"] = _sums(full, starts, ends)
-    # The lighter a text, the more of it two strangers may share by chance.
-    parts["required"] = np.maximum(LEAK_SHARE * mass, np.minimum(0.87 * mass, 0.35 * mass + 3))
-    parts["whole"] = (ends - starts < _WHOLE_BELOW_WORDS) | (mass < _WHOLE_BELOW_MASS)
+    parts["mass"], parts["full_mass"] = sums(weights, starts, ends), sums(full, starts, ends)
+    parts["whole"] = (ends - starts < _WHOLE_BELOW_WORDS) | (parts["mass"] < _WHOLE_BELOW_MASS)
     return parts
-
-
-def _sums(values: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
-    totals = np.zeros(len(starts))
-    _add_up(values.astype(np.float32, copy=False), starts, ends, totals)
-    return np.round(totals, 3)
-
-
-@kernel
-def _add_up(values: np.ndarray, starts: np.ndarray, ends: np.ndarray, totals: np.ndarray) -> None:
-    for number in range(len(totals)):
-        for at in range(starts[number], ends[number]):
-            totals[number] += values[at]

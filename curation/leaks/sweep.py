@@ -15,7 +15,7 @@ from curation.leaks.items import no_such_field
 from curation.leaks.results import FileCount
 from curation.leaks.scan.block import Fault, Scanned, scan_block
 from curation.leaks.scan.extract import NO_FIELD
-from curation.leaks.scan.tables import Index
+from curation.leaks.scan.matches import Index
 from curation.leaks.wrapped import Piece, pieces, scan_piece
 from sources.errors import CurateError
 from sources.io.files import format_of, is_compressed

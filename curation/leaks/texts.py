@@ -1,73 +1,106 @@
-"""A benchmark's distinct texts, and which of them identify an item."""
+"""A benchmark's distinct texts as one run of words, and what each is to the items that have it."""
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from curation.leaks.items import Item, Role
+from curation.leaks.items import Item
+from curation.leaks.roles import Field, Role
 from curation.leaks.scan.lookup import run_keys
+from curation.leaks.stock import find_shared
+from curation.leaks.wordings import with_options
 from curation.text.words import ROW_END, Words, pack, split
 
-_PASSAGE_CHARACTERS, _OWN_CHARACTERS = 180, 12
+_OWN_CHARACTERS, _SLIGHT_CHARACTERS = 12, 60
+_JOINED = Field(Role.QUESTION, "stem and options")
 
 
 class Texts(NamedTuple):
-    """The benchmark's distinct texts, as one run of words."""
+    """All but `words` and `text_of` go by text. The texts of one question are adjacent."""
 
     strings: list[str]
-    owners: list[list[int]]  # The items that have each text.
+    owners: list[list[int]]  # The items that have the text.
+    questions: np.ndarray  # Equal for the texts of rows that ask one question.
     roles: np.ndarray
-    stock: np.ndarray  # Whether the text is an instruction or option list that identifies no item.
+    columns: np.ndarray
+    partial: np.ndarray  # A stem without its options, or prose without its code.
+    joined: np.ndarray  # A stem with its options.
+    stock: np.ndarray  # An instruction or option list that identifies no item.
+    slight: list[int]  # The items that have no long question of their own.
+    many: int  # How many different questions make a wording stock.
+    packed: np.ndarray
+    origins: np.ndarray  # The byte of `packed` at which the text starts.
     words: Words
     offsets: np.ndarray
     text_of: np.ndarray  # By word.
-    origins: np.ndarray  # The byte at which each text starts.
 
     def run_keys(self, size: int, hashes: np.ndarray | None = None) -> np.ndarray:
         return run_keys(self.words.hashes[:-1] if hashes is None else hashes, self.text_of, size)
 
 
-def distinct_texts(items: Sequence[Item], many: int) -> Texts:
+def distinct_texts(items: Sequence[Item]) -> Texts:
     owners: defaultdict[str, list[int]] = defaultdict(list)
-    roles: dict[str, Role] = {}
+    fields: dict[str, Field] = {}
     for number, item in enumerate(items):
-        for text, role in item.texts.items():
+        for text, field in item.texts.items():
             owners[text].append(number)
-            roles[text] = min(role, roles.get(text, role))
-    shared = {text for text, having in owners.items() if len(having) >= many}
-    shared |= {
-        text
-        for text, having in owners.items()
-        if 1 < len(having) < many and roles[text] >= Role.OTHER and len({items[n].main_text for n in having}) > 1
-    }
-    stock = shared.copy()
-    for item in items:
-        if not shared.isdisjoint(item.texts):
-            _settle(item, shared, stock, roles)
+            if field.role < fields.setdefault(text, field).role:
+                fields[text] = field
+    stock, questions, many = find_shared(items, owners, fields)
+    slight = [number for number, item in enumerate(items) if _is_slight(item, stock)]
+    for number in slight:
+        _strengthen(items[number], number, owners, fields, stock)
+    stems = {items[number].main_text for number in slight if items[number].options}
 
-    packed, rows = pack(owners)
+    strings = sorted(owners, key=lambda text: questions[owners[text][0]])
+    kinds = {field: number for number, field in enumerate(dict.fromkeys(fields.values()))}
+    kind = np.array([kinds[fields[text]] for text in strings], int)
+    packed, rows = pack(strings)
     words, offsets = split(packed, rows)
     return Texts(
-        list(owners),
-        list(owners.values()),
-        np.array(list(roles.values()), int),
-        np.array([text in stock for text in owners], bool),
-        words,
-        offsets,
-        np.repeat(np.arange(rows, dtype=np.int32), np.diff(offsets)),
-        np.r_[0, np.flatnonzero(packed == ROW_END) + 1],
+        strings=strings,
+        owners=[owners[text] for text in strings],
+        questions=np.array([questions[owners[text][0]] for text in strings], np.int32),
+        roles=np.array([field.role for field in kinds], int)[kind],
+        columns=kind,
+        partial=np.array([field.is_partial for field in kinds], bool)[kind] | _among(strings, stems),
+        joined=kind == kinds.get(_JOINED, -1),
+        stock=_among(strings, stock),
+        slight=slight,
+        many=many,
+        packed=packed,
+        origins=np.r_[0, np.flatnonzero(packed == ROW_END) + 1],
+        words=words,
+        offsets=offsets,
+        text_of=np.repeat(np.arange(rows, dtype=np.int32), np.diff(offsets)),
     )
 
 
-def _settle(item: Item, shared: set[str], stock: set[str], roles: dict[str, Role]) -> None:
-    """Decide what identifies an item, some of whose texts others have too."""
-    asked = [text for text, role in item.texts.items() if role < Role.OTHER]
-    own = max((text for text in item.texts if text not in shared), key=len, default="")
-    if len(own) < _OWN_CHARACTERS:  # The item is simply repeated.
-        stock.discard(item.main_text)
-    # A passage with many questions on it.
-    stock -= {text for text in asked if item.texts[text] == Role.MAIN and len(text) >= _PASSAGE_CHARACTERS}
-    if own and stock.issuperset(asked):  # As in "Which of these is true?", where the options are the item.
-        roles[own] = Role.MAIN
+def _among(strings: list[str], chosen: set[str]) -> np.ndarray:
+    return np.fromiter(map(chosen.__contains__, strings), bool, len(strings))
+
+
+def _is_slight(item: Item, stock: set[str]) -> bool:
+    for text in chain([item.main_text], item.texts):
+        if len(text) >= _SLIGHT_CHARACTERS and item.texts[text].role <= Role.FIELD and text not in stock:
+            return not any(map(str.isalnum, text))
+    return True
+
+
+def _strengthen(
+    item: Item, number: int, owners: dict[str, list[int]], fields: dict[str, Field], stock: set[str]
+) -> None:
+    """Find more to know an item by, whose question is short or is one that many ask."""
+    asked = [text for text, field in item.texts.items() if field.role <= Role.FIELD]
+    if item.options:
+        for text in with_options(item.main_text, item.options):
+            if number not in owners[text]:
+                owners[text].append(number)
+            fields.setdefault(text, _JOINED)
+    if stock.issuperset(asked):  # As in "Which of these is true?", where the options are the item.
+        own = max((text for text in item.texts if text not in stock), key=len, default="")
+        if len(own) >= _OWN_CHARACTERS:
+            fields[own] = fields[own]._replace(role=Role.QUESTION)

@@ -20,6 +20,7 @@ GAP, INVISIBLE, LETTER, SOLO, STOP, ASKS, NEWLINE = range(7)
 IS_CAPITAL = 1 << 58
 HAS_SHAPE = 1 << 59  # The second character is what it passes for among Latin letters, as capital eta does for H.
 TABLE_SIZE = 0x20000
+NAME_BASE, NAME_MASK = 131, (1 << 48) - 1  # For the hashes of the names of entities and commands.
 
 _FILE = Path(__file__).with_name("folds.npz")
 # Scripts written without spaces, in which each character counts as a word.
@@ -49,7 +50,7 @@ def _make(confusables: Path) -> Folds:
             if not source.isascii() and shape.isascii() and shape.isalpha():
                 # The standard files capital I under l, and m under rn.
                 shapes[source] = "i" if shape == "l" and source.isupper() else shape.lower().replace("rn", "m")
-    entities = sorted((_name_hash(name[:-1]), ord(text[0])) for name, text in html5.items() if name.endswith(";"))
+    entities = sorted((name_hash(name[:-1]), ord(text[0])) for name, text in html5.items() if name.endswith(";"))
     return Folds(
         np.array([_entry(chr(code), shapes) for code in range(TABLE_SIZE)], np.int64),
         np.array([ord(chr(byte).lower()) if bytes([byte]).isalnum() else 0 for byte in range(256)], np.uint8),
@@ -57,8 +58,8 @@ def _make(confusables: Path) -> Folds:
     )
 
 
-def _name_hash(name: str) -> int:
-    return sum(byte * 131**place for place, byte in enumerate(reversed(name.encode()))) % (1 << 48)
+def name_hash(name: str) -> int:
+    return sum(byte * NAME_BASE**place for place, byte in enumerate(reversed(name.encode()))) & NAME_MASK
 
 
 def _bare(text: str) -> str:

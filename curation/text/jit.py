@@ -15,17 +15,26 @@ import numba
 import numpy as np
 from numba.core.caching import FunctionCache
 
+from curation.text.compiling import IS_TRIED, Helper, KernelCompiler
+
 # Casts for compiled code. An unsigned index spares the check for a negative one.
 signed: Any = np.int64
 unsigned: Any = np.uint64
 
-_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True, "no_rewrites": True}
 _ROOT = Path(__file__).parents[2]
 _IMPORT = re.compile(rb"^from (curation[\w.]*) import (\w*)", re.MULTILINE)
 
-# Called only from compiled code. `inline` is for a few lines in a hot loop.
-helper = numba.njit(no_cpython_wrapper=True, **_OPTIONS)
-inline = numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)
+
+def helper(function: Callable[..., Any], **options: Any) -> Any:
+    """Called only from compiled code."""
+    options |= _OPTIONS | {"no_cpython_wrapper": True}
+    return Helper(function, options) if IS_TRIED else numba.njit(**options)(function)
+
+
+def inline(function: Callable[..., Any]) -> Any:
+    """A helper of a few lines in a hot loop."""
+    return helper(function, forceinline=True)
 
 
 class _QuickCache(FunctionCache):
@@ -38,10 +47,20 @@ def kernel(function: Callable[..., Any]) -> Any:
     """Called from Python, without the GIL, and cached on disk wherever numba can write."""
     # Numba would keep its cache though a helper in another file had changed. The name is part of its key.
     function.__qualname__ += f"_{version(Path(function.__code__.co_filename)):08x}"
-    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    compiled = numba.njit(nogil=True, pipeline_class=KernelCompiler if IS_TRIED else None, **_OPTIONS)(function)
     with suppress(RuntimeError):  # No folder can be written, so every run compiles.
         compiled._cache = _QuickCache(function)
     return compiled
+
+
+def frozen(value: Any) -> Any:
+    """A named tuple of arrays, read-only. Compiled code counts that as another type, and would be compiled for each."""
+    if isinstance(value, tuple):
+        return type(value)(*map(frozen, value))
+    if isinstance(value, np.ndarray):
+        value = value.view()
+        value.flags.writeable = False
+    return value
 
 
 def is_cached(compiled: Any) -> bool:

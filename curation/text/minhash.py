@@ -23,10 +23,3 @@ def scrambled(token: int) -> np.uint32:
     mixed = np.uint32((token ^ token >> 16) * 0x85EBCA6B)
     mixed = np.uint32((mixed ^ mixed >> 13) * 0xC2B2AE35)
     return np.uint32(mixed ^ mixed >> 16)
-
-
-@inline
-def update(signature: np.ndarray, token: int, permuting: np.ndarray, size: int) -> None:
-    mixed = scrambled(token)
-    for place in range(size):
-        signature[place] = min(signature[place], np.uint32(permuting[0, place] * mixed + permuting[1, place]))

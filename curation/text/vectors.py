@@ -3,10 +3,13 @@
 None checks its bounds.
 """
 
+from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 WINDOW, LANES = 64, 16
@@ -42,6 +45,79 @@ def between(_: Any, text: Any, at: Any, low: Any, high: Any) -> Any:
         return builder.bitcast(inside, ir.IntType(WINDOW))
 
     return types.int64(text, _INDEX, _INDEX, _INDEX), emit
+
+
+@intrinsic
+def having(_: Any, flags: Any, at: Any, bits: Any) -> Any:
+    """A bit for each of the WINDOW bytes from `at`, set if the byte has any of `bits`."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        loaded = builder.load(_pointer(context, builder, flags, values[0], values[1], _BYTES), align=1)
+        held = builder.and_(loaded, _spread(builder, values[2], _BYTES))
+        return builder.bitcast(builder.icmp_unsigned("!=", held, _BYTES(None)), ir.IntType(WINDOW))
+
+    return types.int64(flags, _INDEX, _INDEX), emit
+
+
+@intrinsic
+def masks_to_bytes(_: Any, target: Any, masks: Any) -> Any:
+    """Fill WINDOW bytes, so that bit n of byte k is bit k of mask n."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        result = _BYTES(None)
+        for bit, mask in enumerate(cgutils.unpack_tuple(builder, values[1])):
+            chosen = builder.bitcast(mask, ir.VectorType(ir.IntType(1), WINDOW))
+            result = builder.or_(result, builder.select(chosen, _BYTES(1 << bit), _BYTES(None)))
+        builder.store(result, _pointer(context, builder, target, values[0], ir.IntType(64)(0), _BYTES), align=1)
+
+    return types.void(target, types.UniTuple(types.int64, len(masks))), emit
+
+
+def polynomial(size: int, base: int) -> Any:
+    """Compiled `f(values, at)`: the 64-bit polynomial in `base` of `size` values, with no loop."""
+
+    @intrinsic
+    def evaluate(_: Any, values: Any, at: Any) -> Any:
+        def emit(context: Any, builder: Any, _: Any, given: Any) -> Any:
+            wide, first = ir.IntType(64), _pointer(context, builder, values, *given, _WORDS.element)
+            total = wide(0)
+            for step in range(size):
+                value = builder.zext(builder.load(builder.gep(first, [wide(step)])), wide)
+                total = builder.add(total, builder.mul(value, wide(pow(base, size - 1 - step, 1 << 64))))
+            return total
+
+        return types.uint64(values, _INDEX), emit
+
+    return evaluate
+
+
+def minimiser(permutations: Callable[[], np.ndarray]) -> Any:
+    """Compiled `f(signature, tokens, at, chosen)`, which takes into a MinHash signature the tokens that a mask chooses.
+
+    The signature stays in registers meanwhile. The permutations are compiled in, so only the first run draws them.
+    """
+
+    @intrinsic
+    def minimise(_: Any, signature: Any, tokens: Any, at: Any, chosen: Any) -> Any:
+        def emit(context: Any, builder: Any, _: Any, values: Any) -> None:
+            drawn, zero = permutations().tolist(), ir.IntType(64)(0)
+            vector = ir.VectorType(ir.IntType(32), len(drawn[0]))
+            stored = _pointer(context, builder, signature, values[0], zero, vector)
+            least = cgutils.alloca_once_value(builder, builder.load(stored, align=4))
+            left = cgutils.alloca_once_value(builder, values[3])
+            with cgutils.for_range(builder, builder.ctpop(values[3])):
+                mask = builder.load(left)
+                builder.store(builder.and_(mask, builder.sub(mask, mask.type(1))), left)
+                place = builder.add(values[2], builder.cttz(mask, ir.IntType(1)(1)))
+                token = builder.load(_pointer(context, builder, tokens, values[1], place, vector.element))
+                permuted = builder.add(builder.mul(_spread(builder, token, vector), vector(drawn[0])), vector(drawn[1]))
+                so_far = builder.load(least)
+                builder.store(builder.select(builder.icmp_unsigned("<", permuted, so_far), permuted, so_far), least)
+            builder.store(builder.load(least), stored, align=4)
+
+        return types.void(signature, tokens, _INDEX, _INDEX), emit
+
+    return minimise
 
 
 @intrinsic

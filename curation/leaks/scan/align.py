@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from curation.leaks.scan.tables import ANYWHERE, AS_A_SENTENCE
 from curation.text.jit import helper, inline, signed, unsigned
 from curation.text.vectors import count_bits
 from curation.text.words import ASKED, BASE, CAPITAL, FIELD, LINE, NUMBER, PARAGRAPH, POWERS, SOLO, STOP, Words
@@ -131,7 +132,10 @@ def match_whole(
     closes = after & (STOP | PARAGRAPH) > 0 or (after & LINE > 0 and (after & (CAPITAL | SOLO) or before & LINE) > 0)
     evidence = part.full_mass + opens + closes + (closes and item.flags[part.end] & ASKED > 0)
     is_long = end - start >= _LONGER_THAN_A_PHRASE and not before & SOLO
-    if evidence < _EVIDENCE and not is_long and not before & after & FIELD:
+    fits = (evidence >= _EVIDENCE or is_long) and (
+        part.stands == ANYWHERE or (part.stands == AS_A_SENTENCE and opens and closes)
+    )
+    if not (fits or before & after & FIELD):
         return 0.0, start, end
     total = 0.0
     for at in range(part.end - part.start):

@@ -4,10 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from curation.leaks.scan.lookup import Lookup, may_hold, prefetch_bucket, prefetch_entries, prefetch_filter
+from curation.leaks.scan.lookup import (
+    CACHED_WORDS,
+    Lookup,
+    find,
+    may_hold,
+    prefetch_bucket,
+    prefetch_entries,
+    prefetch_filter,
+)
 from curation.leaks.scan.sketch import BANDS, PERMUTATIONS, band_key
 from curation.text.jit import inline, signed
-from curation.text.vectors import lowest_bit
+from curation.text.vectors import lowest_bit, prefetch
 
 QUEUE_ROOM = 32
 
@@ -36,12 +44,13 @@ def enqueue(
             queue.signatures[place, value] = signature[value]
         for band in range(BANDS):
             queue.keys[place, band] = key = band_key(signature, band)
-            prefetch_filter(bands, key)
+            if len(bands.filter) > CACHED_WORDS:
+                prefetch_filter(bands, key)
 
 
 @inline
-def sift_queue(queue: Queue, count: int, bands: Lookup) -> None:
-    """Mark the bands that pass the filter, and start to load their entries."""
+def sift_queue(queue: Queue, count: int, bands: Lookup, digests: np.ndarray) -> None:
+    """Mark the bands that pass the filter, and start to load their entries and digests."""
     for place in range(count):
         if queue.passed[place]:
             passed = 0
@@ -55,4 +64,9 @@ def sift_queue(queue: Queue, count: int, bands: Lookup) -> None:
         passed = queue.passed[place]
         while passed:
             prefetch_entries(bands, queue.keys[place, lowest_bit(passed)])
+            passed &= passed - 1
+    for place in range(count):
+        passed = queue.passed[place]
+        while passed:
+            prefetch(digests, find(bands, queue.keys[place, lowest_bit(passed)]) * PERMUTATIONS)
             passed &= passed - 1

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from curation.leaks.scan.detect import detect
 from curation.leaks.scan.extract import SOUND, extract
-from curation.leaks.scan.tables import Index
+from curation.leaks.scan.matches import Index, find_matches
+from curation.leaks.scan.runs import shared_runs
+from curation.text.jit import frozen
 from curation.text.words import FIELD_END, Words, split
 
 FINDING = np.dtype([("row", np.int64), ("part", np.int32), ("score", np.float32), ("detector", np.uint8)])
@@ -71,7 +72,8 @@ def scan_block(data: bytes, index: Index, fields: Sequence[str] = ()) -> Scanned
         result.fault = Fault(read.fault, data[read.fault_at : data.index(b"\n", read.fault_at)])
         return result
     words, offsets = split(read.text, read.rows)
-    matches, result.runs = detect(index, words, offsets)
+    words = frozen(words)
+    matches, result.runs = find_matches(index, read.text, words, offsets), shared_runs(index.runs, words)
     if len(matches):
         is_stock = index.parts["stock"][matches["part"]]
         result.stock.update(matches["part"][is_stock].tolist())
@@ -93,7 +95,7 @@ def _passages(
     last = np.minimum(np.minimum(shown["end"] + margin, first + _PASSAGE_WORDS), offsets[shown["row"] + 1])
     starts = words.starts[first]
     ends = np.minimum(words.starts[last], starts + _PASSAGE_BYTES)
-    inner = words.starts[shown["start"]] - starts, words.starts[shown["end"] - 1] - starts
+    inner = words.starts[shown["start"]] - starts, words.starts[np.maximum(shown["end"] - 1, shown["start"])] - starts
     view, passages = text.data, {}
     columns = (column.tolist() for column in (numbers, shown["part"], starts, ends, *inner))
     for number, part, start, end, opens, closes in zip(*columns, strict=True):

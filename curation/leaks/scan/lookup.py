@@ -1,15 +1,16 @@
 """Hashes of word runs, and tables of them that compiled code can read."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from curation.text.jit import inline, kernel, signed, unsigned
-from curation.text.vectors import prefetch
+from curation.text.jit import frozen, inline, kernel, signed, unsigned
+from curation.text.vectors import WINDOW, lowest_bit, polynomial, prefetch
 
 ROLL = unsigned(0x9E3779B97F4A7C15)
 AHEAD = 8  # How many keys ahead to ask for memory, in tables too large for the cache.
-_FAR_AHEAD, _CACHED_WORDS = 64, 1 << 16
+_FAR_AHEAD = 64
+CACHED_WORDS = 1 << 15  # Of a filter that stays in the cache.
 _SPREAD = unsigned(0xD6E8FEB86659FD93)
 _ONE, _HALF = unsigned(1), unsigned(32)
 # Each key sets four bits in one word of the filter. To look the four up is quicker than to compute two.
@@ -30,13 +31,43 @@ def run_keys(hashes: np.ndarray, groups: np.ndarray, size: int) -> np.ndarray:
     """The key of the `size` words from each position. Where they leave their group, a key that matches nothing."""
     keys = np.arange(1, len(hashes) + 1, dtype=np.uint64)
     keys *= _SPREAD
-    _roll(hashes, groups, size, keys)
+    _roll(hashes, groups, size, unsigned(pow(int(ROLL), size, 1 << 64)), keys)
     return keys
+
+
+def run_key(size: int) -> Any:
+    """Compiled `f(hashes, at)`: the key of the `size` words from one position."""
+    return polynomial(size, int(ROLL))
+
+
+def sifter(size: int, stride: int) -> Any:
+    """Compiled `f(hashes, lookup, passed)`, which writes and counts the positions whose run passes the filter.
+
+    It tries the run of `size` words from each `stride`-th word.
+    """
+    key_at = run_key(size)
+
+    @inline
+    def sift(hashes: np.ndarray, lookup: Lookup, passed: np.ndarray) -> int:
+        count, steps = 0, (len(hashes) - size) // stride + 1
+        for first in range(0, steps, WINDOW):
+            if stride > 1 or len(lookup.filter) > CACHED_WORDS:
+                for step in range(first + WINDOW, min(first + 2 * WINDOW, steps)):
+                    prefetch_filter(lookup, key_at(hashes, step * stride))
+            found = 0  # No step waits for another, or has a branch to mispredict.
+            for step in range(min(WINDOW, steps - first)):
+                found |= signed(may_hold(lookup, key_at(hashes, (first + step) * stride))) << step
+            while found:
+                passed[count] = (first + lowest_bit(found)) * stride
+                count, found = count + 1, found & found - 1
+        return count
+
+    return sift
 
 
 def build_lookup(keys: np.ndarray, values: np.ndarray) -> Lookup:
     lookup = Lookup(
-        np.zeros(max(len(keys) // 5, min(len(keys), 1 << 15), 1024), np.uint64),
+        _empty_filter(len(keys)),
         np.zeros(len(keys) // 2 + 2, np.uint32),
         np.empty((len(keys), 2), np.int64),
     )
@@ -44,26 +75,53 @@ def build_lookup(keys: np.ndarray, values: np.ndarray) -> Lookup:
     return lookup
 
 
+def build_filter(keys: np.ndarray) -> Lookup:
+    """A lookup that can only say `may_hold`."""
+    lookup = Lookup(_empty_filter(len(keys)), np.zeros(2, np.uint32), np.empty((0, 2), np.int64))
+    _fill(keys, np.empty(0, np.int64), lookup)
+    return lookup
+
+
+def _empty_filter(keys: int) -> np.ndarray:
+    """A word for each key while that fits the cache, and one for every five beyond."""
+    return np.zeros(max(keys // 5, min(keys, CACHED_WORDS), 1024), np.uint64)
+
+
 def find_all(lookup: Lookup, keys: np.ndarray) -> np.ndarray:
     """A value for each key, or -1."""
     values = np.empty(len(keys), np.int32)
-    _find_all(lookup, keys, values)
+    _find_all(frozen(lookup), keys, values)
     return values
 
 
-def tally(keys: np.ndarray, owners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each key: how many owners have it, and whether this is its owner's first.
+def tally(keys: np.ndarray, owners: np.ndarray, holders: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+    """For each key: how many owners have it, and whether this is its holder's first, or else its owner's.
 
-    Equal owners must be adjacent.
+    Equal owners must be adjacent, and so must equal holders.
     """
     ordered = np.sort(keys)
     repeated = ordered[1:][ordered[1:] == ordered[:-1]]
     repeated = repeated[np.diff(repeated, prepend=~repeated[:1]) != 0]
     ids = find_all(build_lookup(repeated, np.arange(len(repeated))), keys)
-    counts, last, fresh = np.zeros(len(repeated) + 1, np.int32), np.full(len(repeated), -1), np.ones(len(keys), bool)
-    _count_owners(ids, np.ascontiguousarray(owners, np.int32), counts, last, fresh)
-    counts[-1] = 1
+    fresh = np.ones(len(keys), bool)
+
+    def count(by: np.ndarray) -> np.ndarray:
+        counts, last = np.zeros(len(repeated) + 1, np.int32), np.full(len(repeated), np.iinfo(np.int64).min)
+        _count_owners(ids, np.ascontiguousarray(by, np.int32), counts, last, fresh)
+        counts[-1] = 1
+        return counts
+
+    counts = count(owners)
+    if holders is not None:
+        count(holders)
     return counts[ids], fresh
+
+
+def sums(values: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """The sum of each stretch, rounded so that equal stretches compare equal."""
+    totals = np.zeros(len(starts))
+    _add_up(values.astype(np.float32, copy=False), np.ascontiguousarray(starts), np.ascontiguousarray(ends), totals)
+    return np.round(totals, 3)
 
 
 @inline
@@ -114,47 +172,13 @@ def find(lookup: Lookup, key: np.uint64) -> int:
     return -1
 
 
-@inline
-def run_key(hashes: np.ndarray, start: int, size: int) -> np.uint64:
+@kernel
+def _roll(hashes: np.ndarray, groups: np.ndarray, size: int, expired: np.uint64, keys: np.ndarray) -> None:
     key = unsigned(0)
-    for step in range(size):
-        key = key * ROLL + unsigned(hashes[unsigned(start + step)])
-    return key
-
-
-@inline
-def _power(size: int) -> np.uint64:
-    power = _ONE
-    for _ in range(size - 1):
-        power *= ROLL
-    return power
-
-
-@kernel
-def sift(hashes: np.ndarray, size: int, lookup: Lookup, passed: np.ndarray) -> int:
-    """Write the positions whose run of `size` words passes the filter. It has no branch to mispredict."""
-    if len(hashes) < size:
-        return 0
-    key, oldest, count = run_key(hashes, 0, size - 1), _power(size), unsigned(0)
-    lead = _FAR_AHEAD if len(lookup.filter) > _CACHED_WORDS and len(hashes) > _FAR_AHEAD + size else 0
-    later = run_key(hashes, lead, size - 1)
-    for at in range(len(hashes) - size + 1):
-        if lead and at + lead + size <= len(hashes):
-            later = later * ROLL + unsigned(hashes[unsigned(at + lead + size - 1)])
-            prefetch_filter(lookup, later)
-            later -= unsigned(hashes[unsigned(at + lead)]) * oldest
-        key = key * ROLL + unsigned(hashes[unsigned(at + size - 1)])
-        passed[count] = at
-        count += unsigned(may_hold(lookup, key))
-        key -= unsigned(hashes[unsigned(at)]) * oldest
-    return signed(count)
-
-
-@kernel
-def _roll(hashes: np.ndarray, groups: np.ndarray, size: int, keys: np.ndarray) -> None:
-    for at in range(len(hashes) - size + 1):
-        if groups[at] == groups[at + size - 1]:
-            keys[at] = run_key(hashes, at, size)
+    for at in range(len(hashes)):
+        key = key * ROLL + hashes[at] - (hashes[at - size] * expired if at >= size else unsigned(0))
+        if at + 1 >= size and groups[at + 1 - size] == groups[at]:
+            keys[at + 1 - size] = key
 
 
 @kernel
@@ -168,7 +192,7 @@ def _fill(keys: np.ndarray, values: np.ndarray, lookup: Lookup) -> None:
         starts[_place(key, len(starts) - 1)] += 1
     for place in range(1, len(starts)):
         starts[place] += starts[place - 1]
-    for at in range(len(keys) - 1, -1, -1):
+    for at in range(len(values) - 1, -1, -1):
         prefetch_bucket(lookup, keys[max(at - 2 * AHEAD, 0)])
         prefetch(lookup.entries, 2 * signed(starts[_place(keys[max(at - AHEAD, 0)], len(starts) - 1)]) - 2)
         place = _place(keys[at], len(starts) - 1)
@@ -180,7 +204,24 @@ def _fill(keys: np.ndarray, values: np.ndarray, lookup: Lookup) -> None:
 @kernel
 def _find_all(lookup: Lookup, keys: np.ndarray, values: np.ndarray) -> None:
     for at in range(len(keys)):
-        values[at] = find(lookup, keys[at]) if may_hold(lookup, keys[at]) else -1
+        prefetch_filter(lookup, keys[min(at + _FAR_AHEAD, len(keys) - 1)])
+        values[at] = may_hold(lookup, keys[at]) - 1
+    for at in range(len(keys)):
+        if at + 2 * AHEAD < len(keys) and values[at + 2 * AHEAD] == 0:
+            prefetch_bucket(lookup, keys[at + 2 * AHEAD])
+        if at + AHEAD < len(keys) and values[at + AHEAD] == 0:
+            prefetch_entries(lookup, keys[at + AHEAD])
+        if values[at] == 0:
+            values[at] = find(lookup, keys[at])
+
+
+@kernel
+def _add_up(values: np.ndarray, starts: np.ndarray, ends: np.ndarray, totals: np.ndarray) -> None:
+    for number in range(len(totals)):
+        total = 0.0
+        for at in range(starts[number], ends[number]):
+            total += values[unsigned(at)]
+        totals[number] = total
 
 
 @kernel

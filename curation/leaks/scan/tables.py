@@ -1,14 +1,14 @@
-"""A benchmark as the scan reads it."""
+"""A benchmark as the compiled detectors read it."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from curation.leaks.scan.lookup import Lookup
-from curation.leaks.scan.seeds import Seeds
 from curation.text.words import Words
 
-RUN_WORDS = 8
+# How a part that is matched whole must stand in a row.
+ANYWHERE, AS_A_SENTENCE, AS_A_FIELD = range(3)
 
 PART = np.dtype(
     [
@@ -20,6 +20,8 @@ PART = np.dtype(
         ("full_mass", np.float32),
         ("required", np.float32),  # The mass that makes a leak.
         ("whole", np.bool_),  # Too slight to judge by a share: every word must be there.
+        ("stands", np.uint8),
+        ("formula", np.bool_),  # Known by its numbers and operators, which are compared once its words match.
         ("other", np.bool_),  # Not the question or the state.
         ("stock", np.bool_),  # Shared by many items, so reported apart.
     ],
@@ -27,15 +29,13 @@ PART = np.dtype(
 )
 
 
-class Index(NamedTuple):
+class Tables(NamedTuple):
     """Only arrays, and those read-only as Ray hands them over, so that one compiled scan serves everywhere."""
 
     words: Words
     weights: np.ndarray
     parts: np.ndarray
-    seeds: Seeds
     wholes: Lookup  # From the letters of a short part to the part.
     bands: Lookup  # From a MinHash band to a part.
     digests: np.ndarray  # Of each part's signature.
-    runs: Lookup  # From eight words to the position where they first occur.
     longest: int
