@@ -6,6 +6,8 @@ Each command is one function here. A name is imported when it is first used, so 
 from importlib import import_module
 from typing import Any
 
+from curation.shadowing import shadowed
+
 _HOMES = {
     "build_mix": "curation.api.build",
     "make_recipe": "curation.build.recipe",
@@ -46,7 +48,12 @@ __all__ = sorted(_HOMES)
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'curation' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    try:
+        return getattr(import_module(_HOMES[name]), name)
+    except ImportError as error:
+        if message := shadowed(error):
+            raise ImportError(message) from None
+        raise
 
 
 def __dir__() -> list[str]:

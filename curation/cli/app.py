@@ -7,17 +7,21 @@ import signal
 import sys
 import threading
 from importlib import import_module
-from typing import TYPE_CHECKING, NoReturn
+from itertools import chain
+from typing import TYPE_CHECKING, Any, NoReturn
 
-from sources.errors import CurateError
+from curation.shadowing import shadowed
 
 if TYPE_CHECKING:
     import typer
 
-COMMANDS = (
-    "build", "leak-check", "train-probe", "ablate", "search", "depth", "export", "decide", "inspect", "review",
-    "select", "families", "label", "write", "dedup", "convert", "fetch", "demo",
-)  # fmt: skip
+COMMANDS = {
+    "Make data": ("build", "families", "label", "write", "convert", "fetch"),
+    "Check and clean it": ("leak-check", "inspect", "dedup", "review", "select"),
+    "Measure what helps": ("train-probe", "ablate", "search", "depth"),
+    "Use the model": ("export", "decide"),
+    "See it all": ("demo",),
+}
 FAILED, INTERRUPTED = 2, 130
 _GRACE = 2  # Seconds to tidy up in after Ctrl-C.
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -32,6 +36,11 @@ def main() -> NoReturn:
         status = _run()
     except KeyboardInterrupt:
         status = INTERRUPTED
+    except ImportError as error:  # Before there is a terminal to print with.
+        if not (message := shadowed(error)):
+            raise
+        print(f"error: {message}", file=sys.stderr)
+        status = FAILED
     except (OSError, SystemExit):  # The output is a closed pipe or a full disk.
         status = FAILED
         for stream in (sys.stdout, sys.stderr):  # Or Python would try them again as it exits.
@@ -69,11 +78,19 @@ def _run() -> int:
 def _app() -> "typer.Typer":
     import typer
 
+    class Grouped(typer.core.TyperGroup):
+        def format_commands(self, ctx: Any, formatter: Any) -> None:
+            widest = max(map(len, self.commands))
+            for title, names in COMMANDS.items():
+                with formatter.section(title):
+                    formatter.write_dl([(name.ljust(widest), self.commands[name].short_help) for name in names])
+
     app = typer.Typer(
+        cls=Grouped,
         help="Build, leak-check and ablate the training data of decision models.",
         no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None,
     )  # fmt: skip
-    for name in COMMANDS:
+    for name in chain(*COMMANDS.values()):
         command = import_module(f"curation.cli.{name.replace('-', '_')}").command
         app.command(name, short_help=(command.__doc__ or "").partition("\n")[0])(command)
     return app
@@ -81,6 +98,8 @@ def _app() -> "typer.Typer":
 
 def _explained(error: Exception) -> str | None:
     """What to tell the user, or None if the fault is curate's own."""
+    from sources.errors import CurateError
+
     for code in _NO_ROOM:
         # Libraries written in Rust give the system's error only as words in one of their own.
         if getattr(error, "errno", None) == code or f"(os error {code})" in str(error):
@@ -92,6 +111,8 @@ def _explained(error: Exception) -> str | None:
             return f"{name}: {error.strerror}."
         case CurateError() | OSError():
             return str(error)
+        case ImportError():
+            return shadowed(error)
         case MemoryError():
             return "Out of memory. Use fewer rows or a smaller model."
         case UnicodeEncodeError(reason="surrogates not allowed"):
