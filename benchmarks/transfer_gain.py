@@ -28,7 +28,15 @@ from sources.transfer.tasks import TASKS
 from trainer.settings import Job, Settings, Setup, resolve
 from trainer.trainer import Trainer
 
+PUBLIC_QUESTIONS = 150
+
 open_trainer = cache(Trainer)
+
+
+def public_rows(development: Sequence[Record]) -> list[Record]:
+    """About equally many questions of each public family."""
+    by_family = ([record for record in development if record.family == name] for name in DATASETS)
+    return [record for rows in by_family if rows for record in rows[: PUBLIC_QUESTIONS // len(rows[0].questions)]]
 
 
 def further_rows(standard: Sequence[Record], data_dir: Path | None) -> list[Record]:
@@ -79,7 +87,7 @@ def main() -> None:
 
     mixes, setup = [load(path) for path in args.mixes], resolve(Settings(model=args.model))
     transfer = [record for records in transfer_records(args.data_dir).values() for record in records]
-    public = [record for record in mixes[0].partitions["development"] if record.family in DATASETS]
+    public = public_rows(mixes[0].partitions["development"])
     scored = {"Transfer tasks": transfer, "Public families": public}
     screen = Screen(find_benchmarks([TRANSFER], args.data_dir))
     screen.protect("development", public)
