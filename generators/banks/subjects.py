@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
@@ -11,6 +11,7 @@ from generators.toolkit.dice import Dice
 from generators.toolkit.generator import F, Scene
 from generators.toolkit.grammar import capital
 from generators.toolkit.pen import Pen
+from generators.toolkit.predicates import Predicate, predicate
 from generators.toolkit.short import Short
 from generators.toolkit.vocabulary import Words, common
 from sources.record import Content
@@ -50,29 +51,6 @@ class Fillers(dict[str, Any]):
             pass
         self[slot] = value
         return value
-
-
-class Predicate(NamedTuple):
-    """Such as "is red" or "opens/open on Sundays", with the plain verb after a slash."""
-
-    affirmed: str
-    auxiliary: str
-    rest: str
-
-    @classmethod
-    def of(cls, text: str) -> "Predicate":
-        verb, _, rest = text.partition(" ")
-        inflected, slash, plain = verb.partition("/")
-        if not slash:
-            return cls(text, verb, rest)
-        auxiliary = "does" if inflected.endswith("s") else "did"
-        return cls(f"{inflected} {rest}".rstrip(), auxiliary, f"{plain} {rest}".rstrip())
-
-    def said(self, holds: bool = True) -> str:
-        return self.affirmed if holds else f"{self.auxiliary} not {self.rest}".replace("can not", "cannot")
-
-    def asked(self, subject: str) -> str:
-        return f"{self.auxiliary} {subject} {self.rest}?"
 
 
 class Claim(msgspec.Struct, frozen=True):
@@ -142,17 +120,17 @@ def _different(size: int, draw: Callable[[], str]) -> list[str]:
     return list(found)
 
 
-def predicate(pen: Pen, claim: Claim) -> Predicate:
+def saying_of(pen: Pen, claim: Claim) -> Predicate:
     sayings = pen.usable(pen.domain["traits"][claim.trait]["says"])
     plain = [saying for saying in sayings if "{x}" not in saying] or pen.domain["traits"][claim.trait]["says"][:1]
-    return Predicate.of(pen.say(pen.pick(plain), v=claim.value))
+    return predicate(pen.say(pen.pick(plain), v=claim.value))
 
 
 def clause(pen: Pen, claim: Claim, name: str = "") -> str:
     """The claim as a sentence with no full stop, which calls the thing by `name` if one is given."""
     saying, name = pen.wording(pen.domain["traits"][claim.trait]["says"]), name or claim.thing
     if "{x}" not in saying:
-        return f"{name} {Predicate.of(pen.say(saying, v=claim.value)).affirmed}"
+        return f"{name} {predicate(pen.say(saying, v=claim.value)).does}"
     return pen.say(saying.replace("{V}", "{v}"), x=name, v=claim.value)
 
 
@@ -163,10 +141,10 @@ def question(pen: Pen, claim: Claim) -> str:
 
 def claim_slots(pen: Pen, claim: Claim) -> dict[str, str]:
     """What a template needs to ask about a claim in any of the usual ways."""
-    said = predicate(pen, claim)
-    asked = said.asked(claim.thing)
+    said = saying_of(pen, claim)
+    asked = f"{said.asked(claim.thing)}?"
     return {
-        "x": claim.thing, "trait": claim.trait, "wh": question(pen, claim), "claim": f"{claim.thing} {said.affirmed}",
+        "x": claim.thing, "trait": claim.trait, "wh": question(pen, claim), "claim": f"{claim.thing} {said.does}",
         "question": capital(asked), "lower_question": asked,
     }  # fmt: skip
 
@@ -201,7 +179,7 @@ def _sentences(pen: Pen, thing: str, about: list[Claim]) -> list[str]:
         claim, *about = about
         if about and pen.chance(0.35):
             second, *about = about
-            sentences.append(f"{name} {predicate(pen, claim).affirmed} and {predicate(pen, second).affirmed}.")
+            sentences.append(f"{name} {saying_of(pen, claim).does} and {saying_of(pen, second).does}.")
         else:
             sentences.append(clause(pen, claim, name).rstrip(",") + ".")
         name = pen.pick(again)

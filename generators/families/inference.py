@@ -6,8 +6,9 @@ from itertools import product
 
 import msgspec
 
-from generators.banks.subjects import Fillers, Predicate
+from generators.banks.subjects import Fillers
 from generators.toolkit import Answer, Draft, Level, Pen, Redraw, Scene, Short, asking, capital
+from generators.toolkit.predicates import predicate
 from generators.toolkit.vocabulary import Words
 
 _TRAITS = 5
@@ -92,8 +93,8 @@ class Inference(Short[Facts]):
         member = pen.say("{x} is a/an {noun}.") if pen.domain["human"] else ""
         known = pen.passage(member, pen.say(words["facts"], **{"is": _said(pen, facts.case.known)}))
         claim = f"{name} {_said(pen, facts.claim)}"
-        trait = Predicate.of(pen.domain["traits"][facts.claim[0]])
-        asked = trait.asked(name) if facts.claim[1] else f"is it the case that {claim}?"
+        trait = predicate(pen.domain["traits"][facts.claim[0]])
+        asked = f"{trait.asked(name)}?" if facts.claim[1] else f"is it the case that {claim}?"
         slots = {"claim": claim, "question": capital(asked), "lower_question": asked}
         parts = {"rules": rules, "facts": known}
         joined = " ".join(part if part.endswith(".") else f"{part}." for part in pen.shuffled(parts.values()))
@@ -112,7 +113,8 @@ def _not(literal: Literal) -> Literal:
 
 
 def _said(pen: Pen, literal: Literal) -> str:
-    return Predicate.of(pen.domain["traits"][literal[0]]).said(literal[1])
+    trait = predicate(pen.domain["traits"][literal[0]])
+    return trait.does if literal[1] else trait.denials[0]
 
 
 def _rule(pen: Pen, given: Literal, then: Literal) -> str:

@@ -54,13 +54,14 @@ class Stated(subjects.AboutSubjects[Facts]):
 
     def _revised(self, facts: Facts, right: Claim, wrong: Claim, pen: Pen) -> str:
         if pen.level == 1 and not facts.options and pen.chance():
-            return f"{right.thing} {subjects.predicate(pen, facts.asked).said(right == facts.asked)}."
-        said, unsaid = subjects.predicate(pen, right), subjects.predicate(pen, wrong)
+            asked = subjects.saying_of(pen, facts.asked)
+            return f"{right.thing} {asked.does if right == facts.asked else asked.denials[0]}."
+        said, unsaid = subjects.saying_of(pen, right), subjects.saying_of(pen, wrong)
         return pen.say(
             pen.words["denials" if pen.level == 1 else "corrections"],
-            right=f"{right.thing} {said.affirmed}",
-            wrong=f"{right.thing} {unsaid.affirmed}",
-            not_wrong=f"{right.thing} {unsaid.said(False)}",
+            right=f"{right.thing} {said.does}",
+            wrong=f"{right.thing} {unsaid.does}",
+            not_wrong=f"{right.thing} {unsaid.denials[0]}",
             value=right.value,
             other=wrong.value,
         )

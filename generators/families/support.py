@@ -90,7 +90,7 @@ def _answer(pen: Pen, said: list[Claim], bare: bool = True) -> str:
     first, *more = said
     if bare and not more and pen.chance(0.45):
         return first.value
-    predicates = " and ".join(subjects.predicate(pen, claim).affirmed for claim in said)
+    predicates = " and ".join(subjects.saying_of(pen, claim).does for claim in said)
     claim = f"{first.thing} {predicates}" if more else subjects.clause(pen, first)
     return pen.say(pen.words["answers"], claim=claim) if pen.level else f"{capital(claim)}."
 

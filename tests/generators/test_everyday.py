@@ -7,7 +7,7 @@ from functools import cache
 import pytest
 
 from generators.banks import bank
-from generators.banks.subjects import Claim, Predicate, verdict
+from generators.banks.subjects import Claim, verdict
 from generators.families.format import FAMILY as FORMAT
 from generators.families.inference import Case, entailed
 from generators.families.tools import FAMILY as TOOLS
@@ -21,26 +21,12 @@ def records(name):
     return [families()[name].group("train", 0, index)[0] for index in range(900)]
 
 
-@pytest.mark.parametrize(
-    ("text", "affirmed", "denied", "asked"),
-    [
-        ("is red", "is red", "is not red", "is it red?"),
-        ("can be hired", "can be hired", "cannot be hired", "can it be hired?"),
-        ("has/have a lid", "has a lid", "does not have a lid", "does it have a lid?"),
-        ("won/win a cup", "won a cup", "did not win a cup", "did it win a cup?"),
-        ("chimes/chime", "chimes", "does not chime", "does it chime?"),
-    ],
-)
-def test_a_predicate_is_affirmed_denied_and_asked(text, affirmed, denied, asked):
-    predicate = Predicate.of(text)
-    assert (predicate.said(), predicate.said(False), predicate.asked("it")) == (affirmed, denied, asked)
-
-
-def test_every_predicate_starts_with_an_auxiliary_or_gives_its_plain_verb():
+def test_every_saying_can_be_denied():
     traits = [trait for kind in bank("subjects")["kinds"].values() for trait in kind["traits"].values()]
-    predicates = [saying for trait in traits for saying in trait["says"] if "{x}" not in saying]
-    predicates += [trait for domain in families()["inference"].domains.values() for trait in domain["traits"]]
-    assert {Predicate.of(text).auxiliary for text in predicates} <= {"is", "was", "has", "can", "will", "does", "did"}
+    written = [saying for trait in traits for saying in trait["says"] if "{x}" not in saying]
+    written += [trait for domain in families()["inference"].domains.values() for trait in domain["traits"]]
+    # A past tense needs its plain form after a slash, or it would be denied as "does not opened".
+    assert [text for text in written if not re.match(r"(\w+s|can|will|\w+/\w+)\b", text)] == []
     assert all("{x}" not in trait["says"][0] for trait in traits)
 
 
