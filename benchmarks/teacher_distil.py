@@ -1,6 +1,6 @@
 """Distillation on Banking77: MiniLM on 5,000 rows that a teacher labelled, against MiniLM on 300 with true labels.
 
-    python -m benchmarks.teacher_distil [--seeds 2] [--out DIR]
+    python -m benchmarks.teacher_distil [--seeds 2] [--budget 5000] [--eval-size 2800] [--out DIR]
 
 The teacher is a logistic regression on frozen MiniLM vectors, behind a System One endpoint on loopback. It is
 trained on the other 5,003 rows of Banking77's train split, with their labels. Both students get equally many updates.
@@ -60,6 +60,8 @@ def write_mix(folder: Path, train: list[Record], held_out: list[Record]) -> Path
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=2)
+    parser.add_argument("--budget", type=int, default=UNLABELLED)
+    parser.add_argument("--eval-size", type=int, default=2800)
     parser.add_argument("--out", type=Path, default=Path("curate-out/teacher-distil"))
     args = parser.parse_args()
     train, test = records("train"), records("test")
@@ -85,7 +87,7 @@ def main() -> None:
 
     mixes = [write_mix(args.out / "few", taught[:LABELLED], test), write_mix(args.out / "distilled", distilled, test)]
     study = curation.train_probe(
-        mixes, model=ENCODER, seeds=args.seeds, budget=UNLABELLED, eval_size=len(test), unseen=(), benchmarks=(),
+        mixes, model=ENCODER, seeds=args.seeds, budget=args.budget, eval_size=args.eval_size, unseen=(), benchmarks=(),
         out=args.out / "study",
     )  # fmt: skip
     for mix in study.mixes:
