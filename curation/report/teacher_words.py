@@ -20,11 +20,14 @@ def agreement_sentence(agreement: Agreement) -> str:
         return f"{agreement.teacher} answered none of {agreement.questions:,} labelled questions."
     low, high = agreement.interval
     rest = agreement.questions - agreement.answered
+    unanswered = f" Another {rest:,} got no answer." if rest else ""
+    doubt = " These rows do not show that the teacher knows the task." if low <= (agreement.majority or 0) else ""
     return (
         f"{agreement.teacher} gave your label for {agreement.agreed:,} of {agreement.answered:,} questions: "
         f"{agreement.share:.0%} (95% interval {low:.0%} to {high:.0%}). "
         f"Always giving the commonest label would reach {agreement.majority:.0%}."
-    ) + (f" Another {rest:,} got no answer." if rest else "")
+        f"{unanswered}{doubt}"
+    )
 
 
 def rewritten_sentence(family: str, result: Rewritten) -> str:

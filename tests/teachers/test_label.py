@@ -46,6 +46,7 @@ def test_labelled_rows_give_the_options_measure_the_teacher_first_and_keep_their
     stopped = curate(*command, "--min-agreement", "0.9")
     assert (stopped.returncode, len(mock.requests)) == (2, 8)
     assert "gave your label for 3 of 4 questions: 75% (95% interval 30% to 95%)" in stopped.stderr
+    assert "do not show that the teacher knows the task" in stopped.stderr
     result = curate(*command, "--json").json
     assert (result["labelled"], result["had_labels"], result["agreement"][0]["majority"]) == (4, 4, 0.5)
     kept = read_lines(tmp_path / "out.jsonl")[3]
