@@ -6,10 +6,10 @@ from itertools import islice
 from typing import Any
 
 from curation.leaks.roles import UNSEEN, Field, Role, role_of
-from curation.leaks.wordings import prose_of, split_stem
+from curation.leaks.wordings import has_code, prose_of, split_stem
 
 SENTENCE_CHARACTERS = 20  # Anything shorter may be a label.
-_NAME = re.compile(r"[\w.:/#@-]+", re.ASCII)
+NAME = re.compile(r"[\w.:/#@~-]+|https?://\S+", re.ASCII)  # Of a file, a page or a thing. Not a text.
 _ANSWER_KEY = re.compile(r"[A-J\d]")
 PASSAGE_CHARACTERS = 180
 _FEWEST_UNNAMED_OPTIONS, _FEW_LINES = 3, 2
@@ -109,14 +109,14 @@ class Fields:
                 if not (is_state and len(value) > _FEW_LINES and len(flatten(child)) < PASSAGE_CHARACTERS):
                     self._add_details(child, column, is_state)
         elif isinstance(value, str):
-            self._note(value, Role.OPTION, column)
+            self._note(value, Role.OPTION, column, with_code=has_code(value))
 
     def _add_unnamed_choice(self, row: dict[str, Any]) -> bool:
         """A table with no header, laid out as a question, its options and the key of the right one."""
         if len(row) < _FEWEST_UNNAMED_OPTIONS + 2 or any(role_of(key) != Role.FIELD for key in row):
             return False
         *cells, key = map(flatten, row.values())
-        while cells and _NAME.fullmatch(cells[0]):
+        while cells and NAME.fullmatch(cells[0]):
             del cells[0]
         if len(cells) <= _FEWEST_UNNAMED_OPTIONS or not _ANSWER_KEY.fullmatch(key):
             return False
@@ -137,21 +137,22 @@ class Fields:
             self._spare[text] = column
             if text.endswith("?"):
                 role = Role.PROMPT
-        if role >= Role.FIELD and _NAME.fullmatch(text):
-            role = max(role, Role.ANSWER)
-        self._note(text, role, column)
+        if Role.FIELD <= role <= Role.ANSWER and NAME.fullmatch(text):
+            role = Role.LIST
+        with_code = has_code(text)
+        self._note(text, role, column, with_code=with_code)
         if role > Role.FIELD:
             return
         stem, options = split_stem(text)
         if stem:
             self._note(stem, max(role, Role.PROMPT), f"{column} stem", bool(options))
-        for prose, is_lead in prose_of(stem or text):
+        for prose, is_lead in prose_of(stem or text, with_code):
             self._note(prose, Role.PROMPT if is_lead else Role.ANSWER, f"{column} prose", True)
 
-    def _note(self, text: str, role: Role, column: str, is_partial: bool = False) -> None:
+    def _note(self, text: str, role: Role, column: str, is_partial: bool = False, with_code: bool = False) -> None:
         known = self.texts.get(text)
         if text and (known is None or role < known.role):
-            self.texts[text] = _field(role, column, is_partial)
+            self.texts[text] = _field(role, column, is_partial, with_code or bool(known and known.has_code))
             if not self.main_text or (role < self.texts[self.main_text].role and not is_partial):
                 self.main_text = text
 

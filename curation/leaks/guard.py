@@ -8,6 +8,7 @@ from curation.leaks.items import read_items
 from curation.leaks.scan.block import scan_block
 from curation.leaks.scan.detect import DETECTORS
 from sources.benchmarks import Benchmark
+from sources.errors import CurateError
 from sources.io.output import sha256
 from sources.record import Record
 
@@ -20,6 +21,11 @@ class Guard:
     def __init__(self, benchmarks: Sequence[Benchmark]) -> None:
         self._benchmarks = benchmarks
         self._reference = Reference.of(read_items(benchmarks))
+        self._unchecked = self._reference.unchecked()
+        if len(self._unchecked) == len(self._reference.items):
+            raise CurateError(
+                "No benchmark item has three words to look for, so nothing can be checked. Check the benchmark."
+            )
 
     def check(self, records: Sequence[Record]) -> list[str | None]:
         """For each record, the name of an item that it leaks, or None."""
@@ -47,4 +53,4 @@ class Guard:
             }
             for benchmark in self._benchmarks
         ]
-        return {"benchmarks": benchmarks, "detectors": list(DETECTORS), "unchecked": self._reference.unchecked()}
+        return {"benchmarks": benchmarks, "detectors": list(DETECTORS), "unchecked": self._unchecked}

@@ -1,14 +1,15 @@
 """The benchmark as tables that the scan probes."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
-import msgspec
 import numpy as np
 
 from curation.leaks.items import Item
 from curation.leaks.parts import LEAK_SHARE, find_parts
-from curation.leaks.roles import UNSEEN, Role
+from curation.leaks.roles import Role, role_of
 from curation.leaks.scan.code import Code, index_code
 from curation.leaks.scan.lookup import Lookup, build_lookup, find_all, tally
 from curation.leaks.scan.matches import Index
@@ -25,7 +26,6 @@ from sources.errors import CurateError
 from sources.memory import uncollected
 
 _CROWD = 4  # A band that more questions than this share picks out none of them.
-_encode = msgspec.json.Encoder(enc_hook=str).encode
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class Reference:
         return text[low : starts[found["end"]] - origin if found["end"] < end else None].decode().strip()
 
     def items_with(self, texts: np.ndarray) -> set[int]:
-        return {number for text in np.flatnonzero(np.bincount(texts)).tolist() for number in self.texts.owners[text]}
+        return _owning(self.texts, texts)
 
     def unchecked(self) -> list[str]:
         """The items that only an exact copy of their whole row can reveal."""
@@ -95,7 +95,7 @@ def _sketches(words: Words, parts: np.ndarray, questions: np.ndarray) -> tuple[L
 
 def _code(texts: Texts, first_part: int) -> tuple[Code | None, np.ndarray]:
     """The blocks of code, and a part to blame for each."""
-    own = np.flatnonzero(~texts.stock & ~texts.partial & ~texts.joined & (texts.roles != Role.LIST)).tolist()
+    own = np.flatnonzero(texts.has_code & ~texts.stock).tolist()
     blocks = [(text, block) for text in own for block in code_of(texts.strings[text])]
     parts = _entire(texts, [text for text, _ in blocks])
     numbers = first_part + np.arange(len(parts))
@@ -106,23 +106,26 @@ def _whole_rows(
     items: Sequence[Item], texts: Texts, checked: np.ndarray, first_part: int
 ) -> tuple[WholeRows | None, np.ndarray]:
     """The rows of items that their texts may not reveal, with and without their ids, and a part to blame for each."""
-    is_checked = np.zeros(len(items), bool)
-    is_checked[[number for text in checked.tolist() for number in texts.owners[text]]] = True
-    numbers = [n for n in np.union1d(np.flatnonzero(~is_checked), texts.slight).astype(int).tolist() if items[n].texts]
-    place = {text: number for number, text in enumerate(texts.strings)} if numbers else {}
-    owned = [
-        min(items[n].texts, key=lambda text: (len(texts.owners[place[text]]), text != items[n].main_text))
-        for n in numbers
-    ]
-    parts = _entire(texts, [place[text] for text in owned])
-    parts["other"] = True
-    lines = []
-    for row in (items[number].row for number in numbers):
+    numbers = sorted(set(range(len(items))) - _owning(texts, checked) | set(texts.short_stems))
+    numbers = [number for number in numbers if items[number].texts]
+    wanted = {text for number in numbers for text in items[number].texts}
+    place = {text: number for number, text in enumerate(texts.strings) if text in wanted}
+    lines, blamed = [], []
+    for item in (items[number] for number in numbers):
         shown = (
-            {key: value for key, value in row.items() if key.lower() not in UNSEEN} if isinstance(row, dict) else row
+            {key: item.row[key] for key in item.row if role_of(key) is not None}
+            if isinstance(item.row, dict)
+            else item.row
         )
-        lines += _encode(row), _encode(shown)
+        lines += (json.dumps(row, default=str).encode() for row in (item.row, shown))
+        blamed.append(min((place[text] for text in (item.main_text, *item.texts)), key=lambda n: len(texts.owners[n])))
+    parts = _entire(texts, blamed)
+    parts["other"] = True
     return index_rows(lines, np.repeat(first_part + np.arange(len(parts)), 2).tolist()), parts
+
+
+def _owning(texts: Texts, numbers: np.ndarray) -> set[int]:
+    return set(chain.from_iterable(map(texts.owners.__getitem__, np.flatnonzero(np.bincount(numbers)).tolist())))
 
 
 def _entire(texts: Texts, numbers: list[int]) -> np.ndarray:

@@ -97,7 +97,7 @@ def select(value: Any, path: str) -> Iterator[Any]:
 
 
 def _first(about: dict[str, Any], keys: Sequence[str]) -> str | None:
-    for key in keys:
-        if key in about and isinstance(about[key], str | int):
+    for key in filter(about.__contains__, keys):
+        if isinstance(about[key], str | int):
             return str(about[key])
     return None

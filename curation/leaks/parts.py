@@ -102,7 +102,7 @@ def _settle(cores: np.ndarray, texts: Texts, kinds: np.ndarray) -> np.ndarray:
     is_field = (texts.roles == Role.FIELD) & (holds_sentences[texts.columns] | (sizes >= _SURELY_A_SENTENCE))
     is_asked = is_field | (texts.roles <= Role.PROMPT)
     cores["other"] = ~is_asked
-    cores["stands"][is_field] = AS_A_SENTENCE
+    cores["stands"][is_field & (sizes <= _SURELY_A_SENTENCE)] = AS_A_SENTENCE
     cores["whole"] &= ~(texts.joined & (ends - starts >= _JOINED_WORDS) & (mass >= _JOINED_MASS))
 
     is_own = np.array([len(owners) for owners in texts.owners]) == 1
@@ -110,7 +110,7 @@ def _settle(cores: np.ndarray, texts: Texts, kinds: np.ndarray) -> np.ndarray:
     is_light = ~is_asked & (mass < _ANSWER_MASS) & ~texts.stock
     is_worked = (ends - starts >= _WORKED_WORDS) & (mass >= _WORKED_MASS)
     cores["whole"] |= is_light
-    cores["stands"][is_light] = np.where(is_worked[is_light], AS_A_SENTENCE, AS_A_FIELD)
+    cores["stands"][is_light & ~is_worked] = AS_A_FIELD
     is_telling = is_worked | ((mass >= _LIGHT_ANSWER_MASS) & (sizes >= _LIGHT_ANSWER_WORDS))
 
     # As "Which of the following is true?" is without its options, or "What does this code print?" without its code.

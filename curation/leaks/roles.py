@@ -14,13 +14,14 @@ class Role(IntEnum):
     FIELD = 2  # Of no known kind. A leak by itself if its column holds sentences.
     ANSWER = 3  # Or a note. A leak by itself only if it is long. One question may have many.
     OPTION = 4  # Or a detail of a state. As ANSWER, but other options make another question.
-    LIST = 5  # Options together. They are often drawn from one pool, so they leak only if nothing else can.
+    LIST = 5  # Options together, which are often drawn from one pool, or a mere name. The last resort.
 
 
 class Field(NamedTuple):
     role: Role
     column: str  # Its path in the row.
     is_partial: bool = False  # A stem without its options, or prose without its code.
+    has_code: bool = False
 
 
 def _words(names: str) -> frozenset[str]:

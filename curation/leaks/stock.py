@@ -48,7 +48,7 @@ def _telling(item: Item) -> list[str]:
     """The texts that make the item another question if they differ. Answers and instructions do not."""
     return [
         text
-        for text, (role, _, is_partial) in item.texts.items()
+        for text, (role, _, is_partial, _) in item.texts.items()
         if not is_partial
         and (role in (Role.QUESTION, Role.OPTION) or (role == Role.FIELD and len(text) >= SENTENCE_CHARACTERS))
     ]
@@ -73,15 +73,19 @@ def _stock_questions(
     usual = {column: median_low(counts) for column, counts in columns.items()}
 
     def is_stock(text: str) -> bool:
-        (role, column, _), count = fields[text], beside[text]
+        (role, column, *_), count = fields[text], beside[text]
         variety, first = len(columns[column]), items[owners[text][0]]
         if len(text) >= PASSAGE_CHARACTERS and (role == Role.QUESTION or (role == Role.FIELD and variety > 1)):
             return False
         is_beside_a_question = first.texts[first.main_text].role == Role.QUESTION and text not in first.main_text
         if role == Role.PROMPT and is_beside_a_question and variety <= _MOST_PROMPTS and not fields[text].is_partial:
             return True
+        # As "Which of these is true?" does, among questions that are each asked once.
         stands_out = count > _STANDS_OUT * usual[column]
-        return count > 2 * variety or (stands_out and (len(text) < _GENERIC_CHARACTERS or count > _MOST_REPEATS))
+        is_generic = len(text) < _GENERIC_CHARACTERS and any(
+            other != text and field.role in (Role.QUESTION, Role.OPTION) for other, field in first.texts.items()
+        )
+        return count > 2 * variety or (stands_out and (is_generic or count > _MOST_REPEATS))
 
     return set(filter(is_stock, suspects))
 

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
+from curation.leaks.fields import NAME
 from curation.leaks.items import Item
 from curation.leaks.roles import Field, Role
 from curation.leaks.scan.lookup import run_keys
@@ -27,9 +27,10 @@ class Texts(NamedTuple):
     roles: np.ndarray
     columns: np.ndarray
     partial: np.ndarray  # A stem without its options, or prose without its code.
+    has_code: np.ndarray
     joined: np.ndarray  # A stem with its options.
     stock: np.ndarray  # An instruction or option list that identifies no item.
-    slight: list[int]  # The items that have no long question of their own.
+    short_stems: list[int]  # The items that have options, and no long question of their own.
     many: int  # How many different questions make a wording stock.
     packed: np.ndarray
     origins: np.ndarray  # The byte of `packed` at which the text starts.
@@ -53,23 +54,34 @@ def distinct_texts(items: Sequence[Item]) -> Texts:
     slight = [number for number, item in enumerate(items) if _is_slight(item, stock)]
     for number in slight:
         _strengthen(items[number], number, owners, fields, stock)
-    stems = {items[number].main_text for number in slight if items[number].options}
+    short_stems = [number for number in slight if items[number].options]
+    stems = {items[number].main_text for number in short_stems}
 
-    strings = sorted(owners, key=lambda text: questions[owners[text][0]])
-    kinds = {field: number for number, field in enumerate(dict.fromkeys(fields.values()))}
-    kind = np.array([kinds[fields[text]] for text in strings], int)
+    strings, having = list(owners), list(owners.values())
+    asked = np.array(questions, np.int32)[[numbers[0] for numbers in having]]
+    kinds: dict[Field, int] = {}
+    kind = np.array([kinds.setdefault(field, len(kinds)) for field in fields.values()], int)
+    if (np.diff(asked) < 0).any():
+        order = np.argsort(asked, kind="stable")
+        strings, having, asked, kind = (
+            [strings[n] for n in order],
+            [having[n] for n in order],
+            asked[order],
+            kind[order],
+        )
     packed, rows = pack(strings)
     words, offsets = split(packed, rows)
     return Texts(
         strings=strings,
-        owners=[owners[text] for text in strings],
-        questions=np.array([questions[owners[text][0]] for text in strings], np.int32),
+        owners=having,
+        questions=asked,
         roles=np.array([field.role for field in kinds], int)[kind],
-        columns=kind,
+        columns=np.unique([f"{field.role} {field.column}" for field in kinds], return_inverse=True)[1][kind],
         partial=np.array([field.is_partial for field in kinds], bool)[kind] | _among(strings, stems),
+        has_code=np.array([field.has_code for field in kinds], bool)[kind],
         joined=kind == kinds.get(_JOINED, -1),
         stock=_among(strings, stock),
-        slight=slight,
+        short_stems=short_stems,
         many=many,
         packed=packed,
         origins=np.r_[0, np.flatnonzero(packed == ROW_END) + 1],
@@ -84,9 +96,9 @@ def _among(strings: list[str], chosen: set[str]) -> np.ndarray:
 
 
 def _is_slight(item: Item, stock: set[str]) -> bool:
-    for text in chain([item.main_text], item.texts):
-        if len(text) >= _SLIGHT_CHARACTERS and item.texts[text].role <= Role.FIELD and text not in stock:
-            return not any(map(str.isalnum, text))
+    for text, field in item.texts.items():
+        if len(text) >= _SLIGHT_CHARACTERS and field.role <= Role.FIELD and text not in stock:
+            return False
     return True
 
 
@@ -101,6 +113,6 @@ def _strengthen(
                 owners[text].append(number)
             fields.setdefault(text, _JOINED)
     if stock.issuperset(asked):  # As in "Which of these is true?", where the options are the item.
-        own = max((text for text in item.texts if text not in stock), key=len, default="")
+        own = max((text for text in item.texts if text not in stock and not NAME.fullmatch(text)), key=len, default="")
         if len(own) >= _OWN_CHARACTERS:
             fields[own] = fields[own]._replace(role=Role.QUESTION)

@@ -9,7 +9,7 @@ import numpy as np
 from curation.leaks.roles import Role
 from curation.leaks.scan.lookup import Lookup, build_lookup, find_all
 from curation.leaks.texts import Texts
-from curation.text.words import BASE, NUMBER, SOLO, word_hashes
+from curation.text.words import NUMBER, SOLO, word_hashes
 
 # Kinds of word. A symbol is a number, a lone letter or a LaTeX command. A task word is one that instructions use.
 FUNCTION, EVERYDAY, TASK, MATHS, SYMBOL = 1, 2, 4, 8, 16
@@ -18,7 +18,7 @@ _FUNCTION_WORD, _EVERYDAY_WORD, _IDEOGRAPH, _SYLLABLE = 0.25, 0.6, 0.55, 0.3
 _SMALL_NUMBER, _COMMAND, _IN_AN_ANSWER = 0.5, 0.5, 0.3
 _BY_LENGTH = np.array([0, 0.4, 0.5, 0.8, 1, 1, 1, 1, *[1.25] * 248], np.float32)
 _SMALL_DIGITS = 2
-_OFTEN, _OFTEN_SHARE = 100, 0.03
+_OFTEN, _OFTEN_SHARE, _SAMPLE = 100, 0.03, 200_000
 _FIRST_IDEOGRAPH = 0x3400
 _BACKSLASH, _TAB, _RETURN = b"\\tr"
 
@@ -46,9 +46,10 @@ def weigh(texts: Texts) -> Weighed:
     kinds[np.r_[numbers, commands]] = SYMBOL
     kinds[(lengths == 1) & (kinds & FUNCTION == 0) & (flags & SOLO == 0)] = SYMBOL
     # Where a few symbols make up the benchmark, as in grids of digits, they say no more than function words.
-    slots = hashes * np.uint32(BASE) >> 16
-    everywhere = np.bincount(slots) >= max(_OFTEN, len(slots) * _OFTEN_SHARE)
-    weights[everywhere[slots]] = _FUNCTION_WORD
+    sample = hashes[:: 1 + len(hashes) // _SAMPLE]
+    words, counts = np.unique(sample, return_counts=True)
+    for word in words[counts >= max(_OFTEN, len(sample) * _OFTEN_SHARE)]:
+        weights[hashes == word] = _FUNCTION_WORD
     # Different problems share the arithmetic of their answers.
     symbols = np.flatnonzero(kinds == SYMBOL)
     weights[symbols[texts.roles[texts.text_of[symbols]] > Role.FIELD]] *= _IN_AN_ANSWER

@@ -14,48 +14,35 @@ _STEM_ENDS = "Answer:", "Solution:", "A:", "Options:", "Choices:"
 _LETTER = re.compile(r"^\(?[A-Ja-j][.)]\s*")
 _LABEL = re.compile(r"^(?:Question|Problem|Q):\s*")
 
+# Each search stops at the next opening, so that openings with no end cost no more than one reading.
 _DRAWING = re.compile(
-    r"\[asy\].*?\[/asy\]|\\begin\{(asy|tikzpicture|picture|pspicture|figure|tabular)\}.*?\\end\{\1\}|<svg\b.*?</svg>"
-    r"|<img\b[^>]*>|!\[[^\]]*\]\([^)]*\)",
+    r"\[asy\](?:(?!\[asy\]).)*?\[/asy\]|<svg\b(?:(?!<svg).)*?</svg>|<img\b[^<>]*>|!\[[^\[\]]*\]\([^()]*\)"
+    r"|\\begin\{(asy|tikzpicture|picture|pspicture|figure|tabular)\}(?:(?!\\begin\{\1).)*?\\end\{\1\}",
     re.DOTALL,
 )
-_FENCED = re.compile(r"```[\w+#-]*(.*?)```|<(pre|code)\b[^>]*>(.*?)</\2>", re.DOTALL)
+_FENCED = re.compile(r"```[\w+#-]*(.*?)```|<(pre|code)\b[^<>]*>((?:(?!<\2).)*?)</\2>", re.DOTALL)
 _COMMENT = re.compile(
-    r'"""(.*?)(?:"""|\Z)|\'\'\'(.*?)(?:\'\'\'|\Z)|/\*(.*?)\*/|\(\*\s(.*?)\*\)'
+    r'"""(.*?)(?:"""|\Z)|\'\'\'(.*?)(?:\'\'\'|\Z)|/\*(.*?)(?:\*/|\Z)|\(\*\s(.*?)(?:\*\)|\Z)'
     r"|((?:^[ \t]*(?:#(?!include)|//|--|;;|%).*?(?:\n|\Z))+)",
     re.DOTALL | re.MULTILINE,
 )
 _COMMENT_MARK = re.compile(r"^[ \t]*(?:[#/;%*!]+|--+)?[ \t]*", re.MULTILINE)
 # A line that only code would have.
 _CODE = re.compile(
-    r"""^[ \t]*(?:
+    r"""^[ \t]*+(?:
         (?:def|fn|func|fun|function|sub|class|struct|impl)\ [\w.(][^\n]*(?:[:{)]|\)[ \w<>\[\],-]+)[ \t]*$
-      | (?:for|while|if|elif|foreach|switch)\b[^\n]*[(\[=<>][^\n]*(?:[:{]|\ do|\ then)[ \t]*$
-      | return\b[^\n]*[(\[;][^\n.]*(?:\.\w[^\n.]*)*$
+      | (?:for|while|if|elif|foreach|switch)\b[^\n(\[=<>]*+[(\[=<>][^\n]*(?:[:{]|\ do|\ then)[ \t]*$
+      | return\b[^\n(\[;]*+[(\[;][^\n.]*+(?:\.\w[^\n.]*+)*+$
       | (?:\#include|>>>|assert\ \w+\(|\(def\w*\ )
-      | (?i:select\ [^\n]*[(,*.][^\n]*\sfrom\s)
+      | (?i:select\ [^\n(,*.]*+[(,*.][^\n]*\sfrom\s)
       | \w+\ ::\ [^\n]*->
       | [^\n]*\)[^\n()$\\]{0,60}\{[ \t]*$
-      | [^\n$\\]*\{[^\n]*\breturn\b[^\n]*\}
+      | [^\n$\\{]*+\{(?>[^\n]*?\breturn\b)[^\n}]*+\}
     )""",
     re.MULTILINE | re.VERBOSE,
 )
-# Every such line has one of these, which are far quicker to look for.
-_CODE_HINTS = (
-    "return",
-    "def",
-    "{\n",
-    "{\r",
-    ":\n",
-    ">>>",
-    "assert ",
-    " do\n",
-    " then\n",
-    "SELECT",
-    "select ",
-    " :: ",
-    "#inc",
-)
+# Nearly every such line has one of these, which are far quicker to look for.
+_CODE_HINTS = "return", "def", "{\n", "\r", ":\n", ">>>", "assert ", " do\n", "LECT ", "select ", " :: ", "#"
 _EXAMPLE = re.compile(
     r">>>|(?:for )?(?:examples?|e\.g\.?|sample \w+|input|output)\W*\d*\s*(?::|$)|@\w|:(?:param|r?type|return)"
     r"|(?:assert )?\(?[\w.]+ ?\(.*\)\W*(?:$|=|-+>|➞|#|should|returns?\b)|.*[)\]] *(?:==+>?|=>|-+>|➞)",
@@ -64,7 +51,7 @@ _EXAMPLE = re.compile(
 _STATEMENT = re.compile(r"[;{}]$|^(?:import|from|using|package|use|return) |^[\w.\[\], ]+ [-+*/:]?= |^\S+$|^[^ ]+\(")
 _PROSE = re.compile(r"(?:[^\W\d_]+,? ){4}[^={};]*(?<!\):)|")
 _PARAGRAPH_END = re.compile(r"\n\s*\n")
-_LEAD_CHARACTERS = 60
+_LEAD_CHARACTERS, _TASK_COMMENTS = 60, 2
 
 
 def split_stem(text: str) -> tuple[str, bool]:
@@ -89,14 +76,14 @@ def _labelled(stem: str, options: Sequence[str], labels: Iterable[str]) -> str:
     return "\n".join([stem, *(label + _LETTER.sub("", option) for option, label in zip(options, labels, strict=False))])
 
 
-def prose_of(text: str) -> Iterator[tuple[str, bool]]:
+def prose_of(text: str, with_code: bool) -> Iterator[tuple[str, bool]]:
     """The prose of a text that also has code or a drawing. With each piece, whether it is what the item asks."""
     rest = _undrawn(text)
     if "```" in rest or "</" in rest:
         for code in _fenced(rest):
             yield from _comments(code)
         rest = _FENCED.sub(lambda found: "\n" if "\n" in found[0] else found[0], rest)
-    if "\n" in rest and _has_code(rest):
+    if with_code and "\n" in rest and has_code(rest):
         yield from _comments(rest)
         lines = (line.strip() for line in _COMMENT.sub("\n", rest).splitlines())
         rest = "\n".join(
@@ -109,24 +96,22 @@ def prose_of(text: str) -> Iterator[tuple[str, bool]]:
 
 
 def code_of(text: str) -> list[str]:
-    """The text's blocks of code."""
-    if not _has_code(text):
-        return []
-    if blocks := list(filter(_has_code, _fenced(text))):
+    """The blocks of a text that has code."""
+    if blocks := list(filter(has_code, _fenced(text))):
         return blocks
     lines = _undrawn(text).splitlines()
-    has_code = [number for number, line in enumerate(lines) if not _PROSE.fullmatch(line)] or [0]
-    return ["\n".join(lines[has_code[0] : has_code[-1] + 1])]
+    kept = [number for number, line in enumerate(lines) if not _PROSE.fullmatch(line)] or [0]
+    return ["\n".join(lines[kept[0] : kept[-1] + 1])]
 
 
 def _undrawn(text: str) -> str:
     return _DRAWING.sub("\n", text) if "[asy]" in text or "\\begin" in text or "<" in text or "![" in text else text
 
 
-def _has_code(text: str) -> bool:
+def has_code(text: str) -> bool:
     if not ("(" in text or "=" in text or "[" in text or "->" in text):
         return False
-    return any(map(f"{text}\n".__contains__, _CODE_HINTS)) and _CODE.search(text) is not None
+    return (any(map(text.__contains__, _CODE_HINTS)) or text[-1] in "{:") and _CODE.search(text) is not None
 
 
 def _fenced(text: str) -> list[str]:
@@ -136,11 +121,13 @@ def _fenced(text: str) -> list[str]:
 def _comments(code: str) -> Iterator[tuple[str, bool]]:
     """Each comment's prose up to its first example, the first paragraph of that, and all of it but the examples."""
     comments = [_COMMENT_MARK.sub("", found[found.lastindex or 0]).strip() for found in _COMMENT.finditer(code)]
-    for comment in comments:
+    longest = max(comments, key=len, default="")
+    # Of a whole file's comments, the task is the last or the longest. The others belong to the code.
+    for comment in dict.fromkeys([longest, *comments[-_TASK_COMMENTS:]]):
         lines = comment.splitlines()
         examples = [number for number, line in enumerate(lines) if _EXAMPLE.match(line)]
         lead = "\n".join(lines[: examples[0]] if examples else lines).strip()
-        yield lead, len(lead) >= _LEAD_CHARACTERS or comment is max(comments, key=len)
+        yield lead, len(lead) >= _LEAD_CHARACTERS or comment == longest
         if len(paragraph := _PARAGRAPH_END.split(lead, 1)[0]) >= _LEAD_CHARACTERS:
             yield paragraph, True
         later = [

@@ -143,6 +143,17 @@ def match_whole(
     return total / (part.end - part.start), start, end
 
 
+@inline
+def is_verbatim(item: Words, part: Any, row: Words, start: int, low: int, high: int) -> bool:
+    """Whether the row has the part word for word from `start`, which takes far less to see than any share."""
+    size, same = part.end - part.start, 0
+    if start < low or start + size > high:
+        return False
+    while same < size and item.hashes[unsigned(part.start + same)] == row.hashes[unsigned(start + same)]:
+        same += 1
+    return same == size
+
+
 @helper
 def is_promising(
     item: Words, weights: np.ndarray, part: Any, i: int, row: Words, j: int, low: int, high: int, scratch: Scratch

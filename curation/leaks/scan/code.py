@@ -29,7 +29,7 @@ _CROWD, _IDIOM_SHARE = 4, 0.25  # A seed that more questions have is an idiom.
 # A leak has most of the block's tokens, and nearly all of a small block's. Or it has a long stretch of its own ones.
 _SHARE, _SMALL_SHARE, _SMALL_TOKENS, _STRETCH_TOKENS = 0.7, 0.9, 55, 160
 _MISMATCH_COST, _BREAK_COST = 4, 2  # In tokens.
-_NAME_SLOTS = 64
+_NAME_SLOTS, _BLOCK_SHIFT = 64, 32
 _KEYWORDS = "if else elif for while do in not and or is return break continue true false True False None null nil"
 _OURS, _THEIRS, _LENGTH, _MISMATCHES = range(4)  # What is noted of each chain.
 
@@ -39,7 +39,7 @@ class Code(NamedTuple):
 
     tokens: Tokens
     spellings: np.ndarray  # By token, a hash. It is negative for a name that may be changed.
-    seeds: Lookup  # To the token at which the seed ends.
+    seeds: Lookup  # To the bits of a block, and of the token at which the seed ends.
     offsets: np.ndarray  # By block: its first token.
     required: np.ndarray  # By block: how many tokens make a leak.
     parts: np.ndarray  # By block: the part to blame, or -1 if it is too slight to look for.
@@ -76,16 +76,17 @@ def index_code(blocks: Sequence[str], parts: np.ndarray, questions: np.ndarray) 
         count(crowd > _CROWD) <= _IDIOM_SHARE * count(None), np.minimum(required, _STRETCH_TOKENS), required
     )
     chosen = is_own & is_code[block]
-    seeds = build_lookup(keys[chosen], ends[chosen])
+    seeds = build_lookup(keys[chosen], block[chosen] << _BLOCK_SHIFT | ends[chosen])
     return Code(tokens, _spellings(tokens), seeds, offsets, required, np.where(is_code, parts, -1))
 
 
 def find_code(code: Code, text: np.ndarray) -> Copies:
     """The copies in a buffer of rows."""
-    tokens, room, pairings = frozen(tokenize(text)), 1024, np.empty((2, _NAME_SLOTS, 2), np.int64)
+    tokens, pairings = frozen(tokenize(text)), np.empty((2, _NAME_SLOTS, 2), np.int64)
+    room = len(tokens.shapes) // _CHAIN_TOKENS
     while True:
-        chains = np.empty((room, 4), np.int64)
-        count = _chains(code.seeds, code.tokens.shapes, code.spellings, tokens, pairings, chains)
+        chains, reached = np.empty((room, 4), np.int64), np.zeros(len(code.parts), np.int64)
+        count = _chains(code.seeds, code.tokens.shapes, code.spellings, tokens, pairings, reached, chains)
         if count <= room:
             break
         room = count
@@ -179,11 +180,20 @@ def _mismatches(spellings: np.ndarray, i: int, tokens: Tokens, j: int, length: i
 
 @kernel
 def _chains(
-    seeds: Lookup, ours: np.ndarray, spellings: np.ndarray, tokens: Tokens, pairings: np.ndarray, chains: np.ndarray
+    seeds: Lookup,
+    ours: np.ndarray,
+    spellings: np.ndarray,
+    tokens: Tokens,
+    pairings: np.ndarray,
+    reached: np.ndarray,
+    chains: np.ndarray,
 ) -> int:
-    """Note the runs of equal shapes that pass through a seed. The count goes on past the room for them."""
+    """Note the runs of equal shapes that pass through a seed. The count goes on past the room for them.
+
+    `reached` is where each block's last chain ended. Without it, like lines would each be paired with all the others.
+    """
     theirs = tokens.shapes
-    count = reached = diagonal = signed(0)
+    count = failed_until = failed_shift = signed(0)
     for window in range(_SEED_TOKENS, len(theirs), WINDOW):
         anchors = between(theirs, window, FIRST_ANCHOR, 1 << SHAPE_BITS)  # The array has room past its end.
         while anchors and window + lowest_bit(anchors) < len(theirs):
@@ -194,8 +204,9 @@ def _chains(
             if not may_hold(seeds, key):
                 continue
             for entry in bucket(seeds, key):
-                i = seeds.entries[entry, 1]
-                if seeds.entries[entry, 0] != signed(key) or (j < reached and j - i == diagonal):
+                block, i = seeds.entries[entry, 1] >> _BLOCK_SHIFT, signed(np.uint32(seeds.entries[entry, 1]))
+                has_failed = j < failed_until and j - i == failed_shift
+                if seeds.entries[entry, 0] != signed(key) or j < reached[block] or has_failed:
                     continue
                 back, ahead = _SEED_TOKENS - 1, 1
                 while ours[i - back - 1] == theirs[j - back - 1] != END:
@@ -205,17 +216,12 @@ def _chains(
                 length = back + ahead
                 if length < _CHAIN_TOKENS:
                     continue
-                if j + ahead > reached:
-                    reached, diagonal = j + ahead, j - i
                 mismatches = _mismatches(spellings, i - back, tokens, j - back, length, pairings)
-                is_copy = mismatches >= 0
-                if is_copy and count < len(chains):
-                    chain = chains[count]
-                    chain[_OURS], chain[_THEIRS], chain[_LENGTH], chain[_MISMATCHES] = (
-                        i - back,
-                        j - back,
-                        length,
-                        mismatches,
-                    )
-                count += is_copy
+                if mismatches < 0:
+                    failed_until, failed_shift = j + ahead, j - i
+                    continue
+                if count < len(chains):
+                    chains[count, _OURS], chains[count, _THEIRS] = i - back, j - back
+                    chains[count, _LENGTH], chains[count, _MISMATCHES] = length, mismatches
+                count, reached[block] = count + 1, j + ahead
     return count

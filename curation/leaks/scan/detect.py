@@ -4,7 +4,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from curation.leaks.scan.align import Scratch, is_promising, make_scratch, match_bag, match_share, match_whole
+from curation.leaks.scan.align import (
+    Scratch,
+    is_promising,
+    is_verbatim,
+    make_scratch,
+    match_bag,
+    match_share,
+    match_whole,
+)
 from curation.leaks.scan.bands import QUEUE_ROOM, Queue, enqueue, make_queue, sift_queue
 from curation.leaks.scan.lookup import (
     bucket,
@@ -99,6 +107,8 @@ def _follow_leads(
         part = index.parts[number]
         if part.whole:
             score, start, end = match_whole(item, weights, part, i, words, j, low, high, work.scratch)
+        elif is_verbatim(item, part, words, j - (i - part.start), low, high):
+            score, start, end = 1.0, j - (i - part.start), j + (part.end - i)
         elif is_promising(item, weights, part, i, words, j, low, high, work.scratch):
             size = part.end - part.start
             # The window holds any copy whose seeds fall in the quiet stretch.

@@ -54,6 +54,7 @@ class _Piece(NamedTuple):
     closes: bool
 
 
+@lru_cache(256)
 def has_formula(item: bytes, row: bytes) -> bool:
     """Whether the item's numbers, letters and operators are in the row, in their order."""
     if b"".join(item.split()) in b"".join(row.split()) or not (pieces := _pieces(item)):
