@@ -25,5 +25,5 @@ gallery: install
 .venv/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet $(TORCH)
-	$(BIN)/pip install --quiet --editable ".[dev,ray]"
+	$(BIN)/pip install --quiet --editable ".[dev,ray,serve]"
 	touch $@

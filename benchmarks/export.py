@@ -16,10 +16,11 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from transformers import AutoConfig
 
-from curation.deciders.card import change_in_points
+from curation.api.export import export
 from curation.deciders.choice import choose
-from curation.deciders.export_costs import ExportBaseline, Outcome, Step
-from curation.deciders.exporting import export
+from curation.deciders.export_costs import ExportBaseline
+from curation.deciders.results import Outcome, Step
+from curation.report.decider_card import change_in_points
 from curation.report.markdown import markdown_table
 from trainer.export import vocabulary
 from trainer.export.size import count_parameters

@@ -12,3 +12,4 @@ REVIEW = Path("curated/review")
 
 DEPTH_BUDGET = 2000
 EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
+PORT = 8000

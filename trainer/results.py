@@ -35,6 +35,7 @@ class Predictions:
 
     probabilities: list[np.ndarray]
     cut: list[bool]
+    tokens: Sequence[int] = ()  # Of the state, the instructions and the options. Stored predictions have none.
 
 
 def ensemble(members: Sequence[Predictions]) -> Predictions:
@@ -42,4 +43,5 @@ def ensemble(members: Sequence[Predictions]) -> Predictions:
     return Predictions(
         [np.mean(each, axis=0) for each in zip(*(member.probabilities for member in members), strict=True)],
         [any(each) for each in zip(*(member.cut for member in members), strict=True)],
+        members[0].tokens,
     )

@@ -35,7 +35,8 @@ class Scorer:
             calibration.probabilities(logits, temperatures[item.question.type])
             for item, logits in zip(items, self.logits(items), strict=True)
         ]
-        return Predictions(probabilities, [item.cut for item in items])
+        tokens = [len(item.state) + len(item.instructions) + sum(map(len, item.options)) for item in items]
+        return Predictions(probabilities, [item.cut for item in items], tokens)
 
     def temperatures(self, records: Sequence[Record]) -> dict[str, float]:
         items = self.prompter.items(records)

@@ -86,10 +86,12 @@ def _copy(selection: Selection, file: Path, target: Path, table: Table) -> None:
 
 def _doubts(model: Path, files: Sequence[Path], device: str | None, progress: Progress) -> np.ndarray:
     """For each row, how near the decider's second choice comes to its first, in its least sure question."""
-    from curation import Decider
+    from curation.deciders.deciding import Decider
+    from curation.deciders.results import EMPTY_ROW
 
     decider, doubts = Decider(model, device=device, progress=progress), []
-    for answers in (answers for file in files for answers in decider.decide(file).answers):
+    rows = (row for made in map(decider.decide, files) for row in zip(made.rows, made.answers, strict=True))
+    for answers in (answers for row, answers in rows if row.unanswered != EMPTY_ROW):
         ranked = (sorted(answer.probabilities.values()) for answer in (answers or {}).values())
         doubts.append(max((1 - each[-1] + each[-2] for each in ranked), default=0))
     return np.array(doubts)

@@ -136,7 +136,7 @@ class OwnRows:
             self._ends.append(count)
 
     def _settle(self, survey: Survey) -> tuple[list[str], np.ndarray, np.ndarray]:
-        """Each group's name, a hash of that, and its partition. It is named by its rows' first id, or else its words."""
+        """Each group's name, a hash of that, and its partition. Its rows' first id names it, or else its words."""
         firsts = survey.order[np.unique(self._groups[survey.order], return_index=True)[1]]
         owners = np.searchsorted(self._ends, firsts, "right").tolist()
         families = [family.about.name for family in self._families]

@@ -19,7 +19,7 @@ COMMANDS = {
     "Make data": ("build", "families", "label", "write", "convert", "fetch"),
     "Check and clean it": ("leak-check", "inspect", "dedup", "review", "select"),
     "Measure what helps": ("train-probe", "ablate", "search", "depth"),
-    "Use the model": ("export", "decide"),
+    "Use the model": ("export", "decide", "serve"),
     "See it all": ("demo",),
 }
 FAILED, INTERRUPTED = 2, 130

@@ -1,22 +1,23 @@
-"""`curate decide`: calibrated answers from a run or an export."""
+"""Calibrated answers from a run or an export."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-import msgspec
 import numpy as np
 
+from curation.deciders import abstaining
 from curation.deciders.choice import choose
-from curation.deciders.forms import Form, fill_in, forms_of, read_forms
-from curation.studies.metrics import AnswerKey, padded
-from curation.studies.results import Scores
+from curation.deciders.forms import forms_of, read_forms
+from curation.deciders.inputs import Asked, read_asked
+from curation.deciders.results import Answer, Coverage, Decisions, Form
+from curation.deciders.scoring import labelled_part, scored
 from curation.studies.store import MARKER, RESULT
 from sources.errors import CurateError
-from sources.formats.examples import holds_records
-from sources.formats.kev import read_records
-from sources.io.files import find_files
+from sources.formats.table import Table
+from sources.io.memory import Data
 from sources.progress import Progress, silent
 from sources.record import Question, Record
 from trainer.export.manifest import MANIFEST, read_manifest
@@ -24,26 +25,68 @@ from trainer.export.manifest import MANIFEST, read_manifest
 if TYPE_CHECKING:
     from trainer.export.ensemble import Predictor
 
-Records = Path | str | Record | Mapping[str, Any] | Iterable[Record | Mapping[str, Any]]
-
 _RECORDS_AT_ONCE = 10_000  # Bounds the tokens held in memory.
+_LABELS_SHOWN = 5
 
 
-class Answer(msgspec.Struct, frozen=True, omit_defaults=True):
-    answer: bool | str | int  # As a label of the question's type is written.
-    probabilities: dict[str, float]
-    cut: bool = False  # The question passed the window, so the model read only its start and its end.
+@dataclass
+class Model:
+    """A folder that holds a model. Its weights are loaded when they are first needed."""
 
+    forms: dict[str, Form]
+    load: Callable[[], "Predictor"]
+    calibration: Callable[["Predictor"], abstaining.Marked]
 
-@dataclass(frozen=True)
-class Decisions:
-    answers: list[dict[str, Answer]]  # For each record, by question id.
-    scores: Scores | None  # Of the questions that have a label, which all weigh the same.
-    by_family: dict[str, Scores]
+    @cached_property
+    def predictor(self) -> "Predictor":
+        return self.load()
 
-    @property
-    def cut(self) -> int:
-        return sum(answer.cut for answers in self.answers for answer in answers.values())
+    @cached_property
+    def calibrated(self) -> abstaining.Marked:
+        return self.calibration(self.predictor)
+
+    def answer(self, records: Sequence[Record], least: float = 0) -> Iterator[tuple[dict[str, Answer], int]]:
+        """Each record's answers, and the tokens that were read for them. Below a confidence of `least` it abstains."""
+        for start in range(0, len(records), _RECORDS_AT_ONCE):
+            batch = records[start : start + _RECORDS_AT_ONCE]
+            predictions = self.predictor.predict(batch)
+            found, tokens = zip(predictions.probabilities, predictions.cut, strict=True), iter(predictions.tokens)
+            for record in batch:
+                answers = {name: _answer(question, *next(found), least) for name, question in record.questions.items()}
+                yield answers, sum(next(tokens) for _ in answers)
+
+    def decide(
+        self,
+        asked: Asked,
+        accuracy: float | None = None,
+        min_confidence: float | None = None,
+        calibration: Asked | None = None,
+    ) -> Decisions:
+        fitted = self._fit(asked, accuracy, min_confidence, calibration)
+        threshold, notes = fitted.confidence if fitted else min_confidence, []
+        if unknown := asked.unknown_labels:
+            some = ", ".join(repr(label[:40]) for label, _ in unknown.most_common(_LABELS_SHOWN))
+            notes.append(f"{unknown.total():,} rows were not scored, since their label is not a class: {some}.")
+        answers = self._answers(asked, threshold or 0)
+        return scored(Decisions(answers, asked.rows, threshold=threshold, fitted=fitted, notes=notes), asked.records)
+
+    def _answers(self, asked: Asked, least: float = 0) -> list[dict[str, Answer]]:
+        found = self.answer([record for record in asked.records if record], least)
+        return [next(found)[0] if record else {} for record in asked.records]
+
+    def _fit(self, asked: Asked, accuracy: float | None, least: float | None, rows: Asked | None) -> Coverage | None:
+        if accuracy is not None and least is not None:
+            raise CurateError("Give --accuracy or --min-confidence, not both.")
+        for flag, value in (("--accuracy", accuracy), ("--min-confidence", least)):
+            if value is not None and not 0 <= value <= 1:
+                raise CurateError(f"{flag} takes a share from 0 to 1, such as 0.95, not {value}.")
+        if accuracy is None:
+            if rows:
+                raise CurateError("Calibration rows are for fitting a threshold. Say what to reach, with --accuracy.")
+            return None
+        if rows:
+            return abstaining.fit(abstaining.marked(*labelled_part(rows.records, self._answers(rows))[1:]), accuracy)
+        return abstaining.fit(self.calibrated, accuracy, {record.family for record in asked.records if record})
 
 
 class Decider:
@@ -59,96 +102,78 @@ class Decider:
         progress: Progress = silent,
     ) -> None:
         """`model` is an export or a study's folder. Its seeds answer as an ensemble, unless one is named."""
-        self._predictor, self._forms = _open(Path(model), mix, seed, device, progress)
+        self._model = open_model(Path(model), mix, seed, device, progress)
+        _ = self._model.predictor
 
-    def decide(self, records: Records, family: str | None = None) -> Decisions:
-        """Answer a file of records, a record or several. Each may be a `Record`, or a dictionary in Kev's format.
+    def decide(
+        self,
+        records: Data,
+        family: str | None = None,
+        *,
+        table: Table | None = None,
+        accuracy: float | None = None,
+        min_confidence: float | None = None,
+        calibration: Data = None,
+    ) -> Decisions:
+        """Answer each row of a file, a DataFrame or a list, or one record or text.
 
-        A file may also hold new rows of a table that the model was trained on. Among several, name the `family`.
+        Rows that are no decision records are asked the question of the table that the model was trained on. Among
+        several tables, name the `family`. The model abstains below `min_confidence`, or below the confidence that
+        reaches `accuracy` on its calibration rows, or on the labelled rows of `calibration`.
         """
-        files = _table_files(records)
-        records = fill_in(files, self._forms, family) if files else _read(records)
-        answers = []
-        for start in range(0, len(records), _RECORDS_AT_ONCE):
-            batch = records[start : start + _RECORDS_AT_ONCE]
-            predictions = self._predictor.predict(batch)
-            found = zip(predictions.probabilities, predictions.cut, strict=True)
-            answers += [{name: _answer(q, *next(found)) for name, q in record.questions.items()} for record in batch]
-        return _scored(records, answers)
+        read = partial(read_asked, forms=self._model.forms, family=family, table=table)
+        return self._model.decide(
+            read(records), accuracy, min_confidence, None if calibration is None else read(calibration)
+        )
 
 
-def decide(
-    model: Path | str,
-    records: Records,
-    *,
-    family: str | None = None,
-    mix: str | None = None,
-    seed: int | None = None,
-    device: str | None = None,
-    progress: Progress = silent,
-) -> Decisions:
-    """Load a model and answer once. `Decider` keeps the model loaded."""
-    records = records if _table_files(records) else _read(records)  # First, so that a bad record is refused at once.
-    return Decider(model, mix=mix, seed=seed, device=device, progress=progress).decide(records, family)
+def open_model(folder: Path, mix: str | None, seed: int | None, device: str | None, progress: Progress) -> Model:
+    if (folder / MANIFEST).is_file():
+        return _export(folder, mix, seed, device, progress)
+    if not ((folder / MARKER).is_file() or (folder / RESULT).is_file()):
+        fault = f"has no {MANIFEST} and holds no study" if folder.is_dir() else "is not a folder"
+        raise CurateError(f"{folder} {fault}. Name a folder that `curate export` or `curate train-probe` wrote.")
+    chosen = choose(folder, mix, seed)
 
-
-def _open(
-    model: Path, mix: str | None, seed: int | None, device: str | None, progress: Progress
-) -> tuple["Predictor", dict[str, Form]]:
-    if (model / MANIFEST).is_file():
-        if mix is not None:
-            raise CurateError(f"{model} is an export, which holds one mix. Leave out --mix.")
-        manifest = read_manifest(model)
-        seeds = ", ".join(str(member.seed) for member in manifest.members)
-        manifest.members = [member for member in manifest.members if seed in (None, member.seed)]
-        if not manifest.members:
-            raise CurateError(f"{model} has no seed {seed}. Its seeds are: {seeds}.")
-        from trainer.export.ensemble import Exported
-
-        return Exported(model, manifest, device, progress), read_forms(model)
-    if (model / MARKER).is_file() or (model / RESULT).is_file():
-        chosen = choose(model, mix, seed)
+    def load() -> "Predictor":
         from trainer.export.ensemble import Run
 
-        return Run(chosen.probes, device, progress), forms_of(chosen)
-    fault = f"has no {MANIFEST} and holds no study" if model.is_dir() else "is not a folder"
-    raise CurateError(f"{model} {fault}. Name a folder that `curate export` or `curate train-probe` wrote.")
+        return Run(chosen.probes, device, progress)
+
+    return Model(forms_of(chosen), load, lambda model: abstaining.marked_by(model, chosen.study.records("calibration")))
 
 
-def _table_files(records: Records) -> list[Path]:
-    files = find_files(records) if isinstance(records, Path | str) else []
-    return [] if holds_records(files) else files
+def _export(folder: Path, mix: str | None, seed: int | None, device: str | None, progress: Progress) -> Model:
+    if mix is not None:
+        raise CurateError(f"{folder} is an export, which holds one mix. Leave out --mix.")
+    manifest = read_manifest(folder)
+    every = manifest.members
+    if seed is not None and every[0].averaged:
+        raise CurateError(f"{folder} holds the average of its seeds, as one model. Leave out --seed.")
+    manifest.members = [member for member in every if seed in (None, member.seed)]
+    if not manifest.members:
+        raise CurateError(f"{folder} has no seed {seed}. Its seeds are: {', '.join(str(m.seed) for m in every)}.")
+
+    def load() -> "Predictor":
+        from trainer.export.ensemble import Exported
+
+        return Exported(folder, manifest, device, progress)
+
+    def calibration(_: "Predictor") -> abstaining.Marked:
+        if len(manifest.members) < len(every):
+            raise CurateError(
+                "The export's calibration results are its ensemble's. Leave out --seed, or give --calibration."
+            )
+        return abstaining.read_marked(folder)
+
+    return Model(read_forms(folder), load, calibration)
 
 
-def _read(records: Records) -> list[Record]:
-    if isinstance(records, Path | str):
-        return read_records(records, labelled=False)
-    read = []
-    for number, row in enumerate([records] if isinstance(records, Record | Mapping) else records, 1):
-        try:
-            read.append(row if isinstance(row, Record) else Record.from_json(row))
-        except ValueError as fault:
-            raise CurateError(f"Record {number} is not a valid decision record: {fault}") from None
-    return read
-
-
-def _answer(question: Question, probabilities: np.ndarray, cut: bool) -> Answer:
+def _answer(question: Question, probabilities: np.ndarray, cut: bool, least: float) -> Answer:
     by_key = dict(zip(question.keys, probabilities.tolist(), strict=True))
     key = max(sorted(by_key), key=by_key.__getitem__)  # A tie goes to the label that sorts first.
+    if by_key[key] < least:
+        return Answer(None, by_key, cut, abstained=True)
     if question.type == "noul":
         return Answer(key == "true", by_key, cut)
     return Answer(int(key) if question.type == "score" else key, by_key, cut)
-
-
-def _scored(records: list[Record], answers: list[dict[str, Answer]]) -> Decisions:
-    labelled, probabilities = [], []
-    for record, given in zip(records, answers, strict=True):
-        if questions := {name: question for name, question in record.questions.items() if question.answer is not None}:
-            labelled.append(Record(record.state, questions, record.meta))
-            probabilities += [list(given[name].probabilities.values()) for name in questions]
-    if not labelled:
-        return Decisions(answers, None, {})
-    key = AnswerKey(labelled, by_family=False)
-    marks = key.mark(padded(probabilities)[None])
-    by_family = {family: key.scores(marks, key.families == family) for family in sorted(set(key.families))}
-    return Decisions(answers, key.scores(marks), by_family)

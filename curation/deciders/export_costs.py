@@ -3,7 +3,6 @@
 import time
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 from typing import TYPE_CHECKING
@@ -11,11 +10,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 from polars.exceptions import PolarsError
 
+from curation.deciders.abstaining import coverage, marked
 from curation.deciders.choice import SelectedProbes
+from curation.deciders.results import Outcome, Shift, Step
 from curation.studies.finished import FinishedStudy
 from curation.studies.held_out import pool
+from curation.studies.majority import majority
 from curation.studies.metrics import AnswerKey, padded
-from curation.studies.results import Interval, Scores
 from curation.studies.statistics import estimate
 from sources.errors import CurateError
 from sources.record import Record
@@ -27,32 +28,6 @@ _TIMED = 7
 _REPEATS = 4  # A GPU needs three to capture a new shape.
 
 
-@dataclass(frozen=True)
-class Shift:
-    """A score less the run's, on the same questions."""
-
-    delta: float
-    interval: Interval
-
-
-@dataclass(frozen=True)
-class Outcome:
-    development: Scores
-    by_family: dict[str, Scores]
-    accuracy: Shift
-    brier: Shift
-    changed: int  # Answers that differ from the run's.
-    largest_gap: float  # Between any probability and the run's.
-
-
-@dataclass(frozen=True)
-class Step(Outcome):
-    name: str
-    parameters: int
-    bytes: int  # Of the weights.
-    latency_ms: float
-
-
 class ExportBaseline:
     """The run's development records, and the probabilities that it gave them when it was trained."""
 
@@ -61,6 +36,7 @@ class ExportBaseline:
         picked = set(map(id, every if eval_size is None else pool([every], eval_size, Counter())))
         self.records = [record for record in every if id(record) in picked]
         self._key = AnswerKey(self.records)
+        self.majority = self._key.scores(majority(self._key))
         seeds = [_stored(chosen.study, folder, every) for folder in chosen.probes.values()]
         wanted = (id(record) in picked for record in every for _ in record.questions)
         self.run = [np.mean(each, axis=0) for keep, *each in zip(wanted, *seeds, strict=True) if keep]
@@ -76,6 +52,7 @@ class ExportBaseline:
             brier=Shift(brier.mean, brier.interval()),
             changed=int((ours.argmax(axis=-1) != theirs.argmax(axis=-1)).sum()),
             largest_gap=float(np.abs(ours - theirs).max()),
+            coverage=coverage(marked(self.records, probabilities)),
         )
 
     def step(

@@ -1,93 +1,119 @@
 """`curate export`: a run's probes as a self-contained folder, with what each step cost."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
 import msgspec
 
-from curation import defaults
 from curation.build.manifest import manifest_of
-from curation.deciders.card import model_card
+from curation.deciders.abstaining import CONFIDENCES, marked_by
 from curation.deciders.choice import SelectedProbes, choose
-from curation.deciders.export_costs import ExportBaseline, Step
+from curation.deciders.export_costs import ExportBaseline
 from curation.deciders.forms import FORMS, forms_of
-from curation.defaults import EXPORT_FOLDER
+from curation.deciders.results import CardFacts, ExportResult, Form, Step
 from sources.errors import CurateError
 from sources.io.output import whole_folder
+from sources.io.versions import write_stored
 from sources.mix import open_mix
-from sources.progress import Progress, silent
+from sources.progress import Progress
 from sources.record import Record
-from trainer.export.manifest import Manifest, Quantization, Vocabulary
+from trainer.export.manifest import Manifest, Quantization
+
+if TYPE_CHECKING:
+    from trainer.export.ensemble import Averaged, Run
 
 TOLERANCE = 0.001  # How far an export that is neither trimmed nor quantised may stray from its run.
+_MOST_LOST = 0.01  # Accuracy that an optional saving may cost.
 
 
 @dataclass(frozen=True)
-class ExportResult:
-    folder: Path
-    mix: str
-    seeds: list[int]
-    device: str
-    steps: list[Step]  # The first is the run as it was trained, and the last is the export.
-    vocabulary: Vocabulary | None
-    notes: list[str]
+class ExportOptions:
+    mix: str | None = None
+    seed: int | None = None
+    average: bool = False  # Make one model of the seeds, if that scores as well as their ensemble.
+    trim_vocab: bool = False
+    vocab_size: int | None = None  # Implies `trim_vocab`.
+    quantize: Quantization | None = None
+    eval_size: int | None = None
+    device: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.quantize not in (None, *(kinds := get_args(Quantization))):
+            raise CurateError(f"There is no quantisation {self.quantize!r}. Choose {' or '.join(kinds)}.")
+        for flag, value in (("--vocab-size", self.vocab_size), ("--eval-size", self.eval_size)):
+            if value is not None and value < 1:
+                raise CurateError(f"{flag} must be more than 0, not {value}.")
 
 
-def export(
-    run: Path | str = defaults.STUDY,
-    out: Path | str = EXPORT_FOLDER,
-    *,
-    mix: str | None = None,
-    seed: int | None = None,
-    trim_vocab: bool = False,
-    vocab_size: int | None = None,
-    quantize: Quantization | None = None,
-    eval_size: int | None = None,
-    device: str | None = None,
-    progress: Progress = silent,
+def write_export(
+    run: Path, out: Path, options: ExportOptions, card: Callable[[CardFacts], str], progress: Progress
 ) -> ExportResult:
-    """Export every seed of a mix as an ensemble, or one seed. A `vocab_size` implies `trim_vocab`."""
-    if quantize not in (None, *get_args(Quantization)):
-        raise CurateError(f"There is no quantisation {quantize!r}. Choose {' or '.join(get_args(Quantization))}.")
-    for flag, value in (("--vocab-size", vocab_size), ("--eval-size", eval_size)):
-        if value is not None and value < 1:
-            raise CurateError(f"{flag} must be more than 0, not {value}.")
-    chosen = choose(run, mix, seed)
-    seeds, baseline = list(chosen.probes), ExportBaseline(chosen, eval_size)
-    rows = _training_rows(chosen) if trim_vocab or vocab_size else None
+    chosen = choose(run, options.mix, options.seed)
+    seeds, baseline = list(chosen.probes), ExportBaseline(chosen, options.eval_size)
+    if options.average and len(seeds) < 2:
+        raise CurateError("--average needs several seeds. Train with --seeds 3, and leave out --seed.")
+    rows = _training_rows(chosen) if options.trim_vocab or options.vocab_size else None
+    calibration, notes = chosen.study.records("calibration"), list[str]()
 
-    with whole_folder(Path(out), "export", [chosen.study.folder, *chosen.probes.values()]) as folder:
+    with whole_folder(out, "export", [chosen.study.folder, *chosen.probes.values()]) as folder:
         from trainer.export.draft import Draft
         from trainer.export.ensemble import Run, Uncut
 
-        probes = Run(chosen.probes, device, progress)
+        probes = Run(chosen.probes, options.device, progress)
         setup = probes.trainer.setup
         progress("Merging", 0, None)
-        draft = Draft(probes, folder)
-        uncut = Uncut(probes)
+        draft = Draft(probes, folder, _average(probes, calibration, baseline, notes) if options.average else None)
+        uncut, averaged = Uncut(probes), bool(draft.manifest.members[0].averaged)
         steps = [baseline.step(f"{setup.depth} layers and adapter", uncut.size, uncut, baseline.run)]
         del probes, uncut  # Each holds a torso.
 
-        def measure(name: str) -> None:
+        def measured(name: str) -> Step:
             model = draft.load(lambda stage, done, total: progress(f"{stage} ({name})", done, total))
-            steps.append(baseline.step(name, draft.size(), model))
+            return baseline.step(name, draft.size(), model)
 
-        measure(f"merged, {setup.layer} layers" + (f", {len(seeds)} copies" if seeds[1:] else ""))
+        several = f", {len(seeds)} " + ("seeds averaged" if averaged else "copies") if seeds[1:] else ""
+        steps.append(measured(f"merged, {setup.layer} layers{several}"))
         if rows is not None:
             progress("Trimming the vocabulary", 0, None)
-            measure(f"trimmed to {draft.trim(rows, vocab_size).kept:,} ids")
-        if quantize:
+            steps.append(measured(f"trimmed to {draft.trim(rows, options.vocab_size).kept:,} ids"))
+        if options.quantize:
             progress("Quantising", 0, None)
-            draft.quantize(quantize)
-            measure(quantize)
+            draft.quantize(options.quantize)
+            step = measured(options.quantize)
+            if draft.manifest.integer_products and step.accuracy.delta < steps[-1].accuracy.delta - _MOST_LOST:
+                notes.append("Rounding each layer's inputs too cost over a point, so only the weights are rounded.")
+                draft.manifest.integer_products = False
+                step = measured(options.quantize)
+            steps.append(step)
         if forms := forms_of(chosen):
-            (folder / FORMS).write_bytes(msgspec.json.format(msgspec.json.encode(forms)))
+            write_stored(folder / FORMS, forms)
+        (folder / CONFIDENCES).write_bytes(msgspec.json.encode(marked_by(draft.load(progress), calibration)))
         draft.seal()
-        notes = _notes(chosen, draft.manifest, steps, vocab_size)
+        notes += _notes(chosen, draft.manifest, steps, options.vocab_size, averaged, forms)
+        manifest, study = draft.manifest, chosen.study
+        result = ExportResult(
+            out, chosen.mix.name, seeds, setup.device, steps, manifest.vocabulary, notes, baseline.majority, averaged
+        )
+        facts = CardFacts(result, manifest, forms, study.result, chosen.mix, study.sources(chosen.mix))
         # After the seal, so that the card is its owner's to edit.
-        (folder / "README.md").write_text(model_card(chosen, draft.manifest, steps, notes), "utf-8", errors="replace")
-    return ExportResult(Path(out), chosen.mix.name, seeds, setup.device, steps, draft.manifest.vocabulary, notes)
+        (folder / "README.md").write_text(card(facts), "utf-8", errors="replace")
+    return result
+
+
+def _average(run: "Run", calibration: list[Record], baseline: ExportBaseline, notes: list[str]) -> "Averaged | None":
+    from trainer.export.ensemble import Averaged
+
+    mean = Averaged(run, calibration)
+    outcome = baseline.outcome(mean.predict(baseline.records).probabilities)
+    if outcome.accuracy.delta >= -_MOST_LOST and outcome.accuracy.interval[1] >= 0 >= outcome.brier.interval[0]:
+        return mean
+    notes.append(
+        f"The seeds were kept as an ensemble, since their average scored worse: {100 * outcome.accuracy.delta:+.1f} "
+        f"points of accuracy, and {outcome.brier.delta:+.3f} Brier."
+    )
+    return None
 
 
 def _training_rows(chosen: SelectedProbes) -> list[Record]:
@@ -109,9 +135,16 @@ def _training_rows(chosen: SelectedProbes) -> list[Record]:
     return rows
 
 
-def _notes(chosen: SelectedProbes, manifest: Manifest, steps: list[Step], vocab_size: int | None) -> list[str]:
+def _notes(
+    chosen: SelectedProbes,
+    manifest: Manifest,
+    steps: list[Step],
+    vocab_size: int | None,
+    averaged: bool,
+    forms: dict[str, Form],
+) -> list[str]:
     notes, trained, here = [], chosen.study.result.probe, manifest.setup
-    if (gap := steps[1].largest_gap) > TOLERANCE:
+    if (gap := steps[1].largest_gap) > TOLERANCE and not averaged:
         notes.append(
             f"Before any trimming or quantising, a probability differs by {gap:.3f} from the run's. The run was scored "
             f"on {trained['device']} in {trained['precision']}, and this export on {here.device} in {here.precision}."
@@ -123,4 +156,9 @@ def _notes(chosen: SelectedProbes, manifest: Manifest, steps: list[Step], vocab_
         )
     if len(steps) > 2 and (last := steps[-1].accuracy).interval[1] < 0:
         notes.append(f"Shrinking cost {-100 * last.delta:.1f} points of development accuracy, which is beyond noise.")
+    recipes = [source.manifest.recipe for source in chosen.study.sources(chosen.mix) if source.manifest]
+    if formless := sorted(
+        {name for recipe in recipes for name in recipe.own} & chosen.mix.families.keys() - set(forms)
+    ):
+        notes.append(f"The held-out rows of {', '.join(formless)} share no question, so ask the model with records.")
     return notes

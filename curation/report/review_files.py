@@ -9,6 +9,7 @@ from curation.labels.results import DROP, KEY, LABEL, NEW_LABEL, Review, Suspect
 from curation.report import review_words as words
 from curation.report.page import render
 from curation.report.text import plain
+from sources.io.csv_file import inert
 
 _COLUMNS = (
     "file", "row", "line", "id", "question", "text", "asked", LABEL, "suggested", "teacher", NEW_LABEL, DROP, "score",
@@ -47,4 +48,4 @@ def _cells(suspect: Suspect) -> dict[str, object]:
 def _as_text(text: str) -> str:
     """A spreadsheet would run a cell that starts like a formula."""
     text = plain(text[:_LONGEST_CELL].replace("\r\n", "\n"))
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    return inert(text)

@@ -12,7 +12,7 @@ from sources.errors import CurateError
 from sources.formats.table import Table, label_key
 from sources.record import MAX_LEVELS, MAX_OPTIONS, Choice, Noul, Question, Score
 
-_TRUTHS = {"yes": True, "y": True, "true": True, "1": True, "no": False, "n": False, "false": False, "0": False}
+TRUTHS = {"yes": True, "y": True, "true": True, "1": True, "no": False, "n": False, "false": False, "0": False}
 _PLACEHOLDER = re.compile(
     r"[?_*–—-]+|\.+|n[/.]a|na|nan|<na>|\\n|null|nil|tb[acd]|to ?do|unlabell?ed|no label|\(?blank\)?|undefined"
     r"|#(n/a|ref!|value!|name\?|div/0!)|-1|-99+|-100"
@@ -79,7 +79,7 @@ def _may_be_a_class(label: str, keys: set[str], spellings: Collection[str]) -> b
     others = {other for other in keys if not _PLACEHOLDER.fullmatch(other)}
     if key == "na":  # North America, among other codes.
         codes = [each for each in spellings if label_key(each) in others]
-        return others.isdisjoint(_TRUTHS) and all(each.isupper() and len(each) <= 5 for each in codes) and bool(codes)
+        return others.isdisjoint(TRUTHS) and all(each.isupper() and len(each) <= 5 for each in codes) and bool(codes)
     if key == "-1":  # The low end of a scale, or how the Hub hides a test label.
         is_negative = any(re.fullmatch(r"-[\d.]+", other) for other in others)
         return is_negative or (bool(others) and others <= {"0", "1", "+1"})
@@ -159,12 +159,12 @@ def _question(classes: set[str], table: Table, file: str) -> Callable[[str | Non
         return lambda name: msgspec.structs.replace(score, label=levels.index(label_key(name))) if name else score
 
     names = {label_key(name): name for name in classes}
-    truths = {_TRUTHS.get(key) for key in names}
+    truths = {TRUTHS.get(key) for key in names}
     if truths == {True, False}:
         wording = table.question or f'Does "{column}" apply?'
-        sides = {str(_TRUTHS[key]).lower(): text for key, text in described.items() if key in _TRUTHS}
+        sides = {str(TRUTHS[key]).lower(): text for key, text in described.items() if key in TRUTHS}
         noul = msgspec.convert({"type": "noul", "instructions": wording, "criteria": sides or None}, Noul)
-        return lambda name: msgspec.structs.replace(noul, label=_TRUTHS[label_key(name)]) if name else noul
+        return lambda name: msgspec.structs.replace(noul, label=TRUTHS[label_key(name)]) if name else noul
     if not names:
         raise CurateError(
             f"{file}: no row has a label in the column {table.label!r}, so the classes are not known. "

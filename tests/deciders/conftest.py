@@ -1,7 +1,7 @@
 import pytest
 
+from curation.api.export import export
 from curation.api.train_probe import train_probe
-from curation.deciders.exporting import export
 from sources.formats.kev import write_records
 from tests.tiny_models import colour_records, tiny_model
 

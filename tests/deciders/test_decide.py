@@ -5,7 +5,7 @@ import shutil
 import numpy as np
 import pytest
 
-from curation.deciders.deciding import Decider, decide
+from curation import Decider, decide
 from sources.errors import CurateError
 from sources.formats.kev import read_records
 from sources.io.output import sha256

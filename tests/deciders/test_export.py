@@ -11,9 +11,9 @@ import torch
 from safetensors.torch import load_file
 from transformers import AutoModel, AutoTokenizer
 
+from curation import decide
+from curation.api.export import export
 from curation.api.train_probe import train_probe
-from curation.deciders.deciding import decide
-from curation.deciders.exporting import export
 from curation.studies.finished import open_study
 from sources.errors import CurateError
 from sources.progress import silent
@@ -120,7 +120,7 @@ def test_the_card_of_a_build_gives_licences_and_benchmark_scores(home, curate, t
 
     built = build_mix(Recipe({"routing": 8}, held_out=HeldOut(4, 4, 4)), tmp_path / "mix", guard=False)
     write_records(tmp_path / "paints.jsonl", colour_records(4))
-    options = {"model": str(home / "llama"), "max_tokens": 64, "benchmarks": ["paints.jsonl"], "device": "cpu"}
+    options = {"model": str(home / "llama"), "max_tokens": 64, "only_benchmarks": ["paints.jsonl"], "device": "cpu"}
     train_probe([built.folder, built.folder], seeds=1, unseen=(), **options)
     assert "2 mixes: " in curate("export").stderr
     assert "Its mixes are: " in curate("export", "--mix", "other").stderr

@@ -1,0 +1,1 @@
+"""A decider behind the System One API."""
