@@ -15,7 +15,7 @@ import tomli_w
 from sources.io.offline import data_folder
 from sources.io.parquet_file import class_names
 
-ON_A_CPU = ("--concurrency", "4", "--timeout", "1800")
+ON_A_CPU = ("--concurrency", "4", "--timeout", "1800")  # A slow server keeps requests waiting.
 INTENTS = ("card_arrival", "exchange_rate", "lost_or_stolen_phone", "terminate_account")
 TASK = {
     "description": "Short messages that customers send to a bank's support chat",
