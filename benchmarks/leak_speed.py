@@ -1,9 +1,10 @@
 """Speed and memory of whole `curate leak-check` processes beside the peers, as Markdown tables. Linux only.
 
-python benchmarks/leak_speed.py BENCHMARK.jsonl [--share /usr/share] [--megabytes 1000]
+python benchmarks/leak_speed.py BENCHMARK.jsonl [--share /usr/share] [--megabytes 1000] [--keep DIR]
 
 The text is from Debian's dict-gcide, dict-wn, dict-foldoc, linux-doc-6.1, python3.11-doc and perl-doc, repeated to
-reach the size. The benchmark's text is its `question` field.
+reach the size. The benchmark's text is its `question` field. `--keep` names a folder to make the text in, or that
+already holds it.
 """
 
 import argparse
@@ -106,9 +107,9 @@ def measure(command: list[str | Path], data: Path, cores: int, repeats: int) -> 
 
 
 def compare(folder: Path, benchmark: Path, repeats: int) -> None:
-    def ours(name: str, against: Path = benchmark, cores: int = 1) -> Run:
+    def ours(name: str, against: Path = benchmark, cores: int = 1, times: int = repeats) -> Run:
         data, curate = folder / f"{name}.jsonl", Path(sys.executable).with_name("curate")
-        return measure([curate, "leak-check", data, "--benchmark", against, "--json"], data, cores, repeats)
+        return measure([curate, "leak-check", data, "--benchmark", against, "--json"], data, cores, times)
 
     def show(label: str, run: Run, cores: int = 1) -> None:
         rate = run.megabytes / run.cpu
@@ -116,7 +117,11 @@ def compare(folder: Path, benchmark: Path, repeats: int) -> None:
         print(f"| {label} | {cells} |", flush=True)
 
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    ours("tiny")  # The first run compiles the scan, and Python's bytecode.
+    ours("tiny")  # So that Python's bytecode is there.
+    with tempfile.TemporaryDirectory() as empty:
+        os.environ["NUMBA_CACHE_DIR"] = empty
+        first = ours("tiny", times=1)
+        del os.environ["NUMBA_CACHE_DIR"]
     print("| Run | MB | Cores | CPU s | Wall s | MB per CPU s | Peak memory, MB |\n|---|--:|--:|--:|--:|--:|--:|")
     script, data = Path(__file__).with_name("leak_peers.py"), folder / "small.jsonl"
     peers = {name: measure([sys.executable, script, name, benchmark, data], data, 1, 1) for name in PEERS}
@@ -126,6 +131,7 @@ def compare(folder: Path, benchmark: Path, repeats: int) -> None:
     show("curate", large := ours("large"))
     show("curate", two := ours("large", cores=2), 2)
     show("curate, one row (start-up)", ours("tiny"))
+    show("curate, one row, first run (compiles)", first)
     growth = []
     for kind in KINDS:
         show(f"curate, 1,000 {kind} items", few := ours("large", folder / f"{kind}-{ITEMS // 100}.jsonl"))
@@ -147,9 +153,13 @@ if __name__ == "__main__":
     parser.add_argument("--share", type=Path, default=Path("/usr/share"))
     parser.add_argument("--megabytes", type=float, default=1000)
     parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--keep", type=Path)
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        # In a process of its own, since a child's peak memory starts from its parent's.
-        with ProcessPoolExecutor(1) as pool:
-            pool.submit(prepare, Path(scratch), given.share, given.benchmark, given.megabytes).result()
-        compare(Path(scratch), given.benchmark, given.repeats)
+        folder = given.keep or Path(scratch)
+        folder.mkdir(exist_ok=True)
+        if not (folder / "huge-rows.jsonl").exists():
+            # In a process of its own, since a child's peak memory starts from its parent's.
+            with ProcessPoolExecutor(1) as pool:
+                pool.submit(prepare, folder, given.share, given.benchmark, given.megabytes).result()
+        compare(folder, given.benchmark, given.repeats)

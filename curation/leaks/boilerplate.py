@@ -11,7 +11,7 @@ from curation.leaks.weights import SYMBOL, TASK
 from curation.text.words import ASKED, CAPITAL, LINE, NUMBER, STOP
 
 _STOCK_RUN, _TEMPLATE_RUN = 5, 8
-_MOST_REPEATS = 12  # Of one question, unless the benchmark repeats more questions than that.
+_FEWEST_REPEATS, _MOST_REPEATS = 3, 12  # Of one question, unless the benchmark repeats more questions than that.
 _OPTION_WORDS, _PROMPT_WORDS, _LABEL_WORDS = 12, 60, 3
 _TASK_SHARE = 0.12  # Of the words of an instruction.
 _AGREEING = 0.6  # Of a repeated question's texts must look like one.
@@ -58,13 +58,15 @@ def _repeated_questions(texts: Texts, kinds: np.ndarray, starts: np.ndarray, end
         inside = sums(values, starts, ends)
         return inside, sums(values, first, last) - inside
 
-    own, others = inside_and_outside(texts.words.hashes >> 10)  # Few enough bits to be added exactly.
+    own, others = inside_and_outside(texts.addends())
     _, question, repeats = np.unique(own, return_inverse=True, return_counts=True)
     _, frame, framed = np.unique(others, return_inverse=True, return_counts=True)
     count, variety = repeats[question], np.count_nonzero(repeats >= texts.many)
     task_words, other_task_words = inside_and_outside(kinds & TASK > 0)
     instructs, rest_instructs = task_words >= _TASK_SHARE * size, other_task_words >= _TASK_SHARE * np.maximum(rest, 1)
-    asks = (sums(flags[1:] & ASKED > 0, starts, ends) > 0) | (sums(kinds == SYMBOL, starts, ends) > 1)
+    symbols, other_symbols = inside_and_outside(kinds == SYMBOL)
+    # A problem need not end in a question mark. But before a formula, it is the formula that is the problem.
+    asks = (sums(flags[1:] & ASKED > 0, starts, ends) > 0) | ((symbols > 1) & (other_symbols <= 1))
 
     # Under prompts: the rest is an instruction, or is the same beside many more questions than this is repeated.
     prompted = rest_instructs & (~instructs | (framed[frame] > count))
@@ -72,6 +74,8 @@ def _repeated_questions(texts: Texts, kinds: np.ndarray, starts: np.ndarray, end
     # Before candidates: the rest is short, or the whole benchmark is laid out so.
     answered = asks & ~instructs & (starts - first <= _LABEL_WORDS) & ((rest <= _OPTION_WORDS) | (variety >= count))
     agreeing = np.bincount(question, prompted | answered | (rest == 0), len(repeats))
-    is_question = (agreeing >= _AGREEING * repeats) & (repeats > 1) & (repeats <= max(_MOST_REPEATS, variety))
+    is_question = (
+        (agreeing >= _AGREEING * repeats) & (repeats >= _FEWEST_REPEATS) & (repeats <= max(_MOST_REPEATS, variety))
+    )
     chosen = is_question[question] & (starts >= np.r_[0, ends[:-1]])
     return Repeats(starts[chosen], ends[chosen], question[chosen], (prompted | ~answered)[chosen])

@@ -10,7 +10,7 @@ from curation.leaks.roles import Role
 from curation.leaks.scan.lookup import sums
 from curation.leaks.scan.tables import AS_A_FIELD, AS_A_SENTENCE, PART
 from curation.leaks.texts import Texts
-from curation.leaks.weights import EVERYDAY, FUNCTION, MATHS, SYMBOL, TASK, weigh
+from curation.leaks.weights import EVERYDAY, FUNCTION, MATHS, MATHS_SHARE, SYMBOL, TASK, weigh
 from curation.text.words import ASKED, LINE, PARAGRAPH, SOLO, STOP
 
 LEAK_SHARE = 0.6
@@ -27,7 +27,7 @@ _WORKED_SYMBOLS, _WORKED_SHARE, _WORKED_WORDS, _WORKED_MASS = 0.2, 0.75, 14, 3
 _MOSTLY_OWN = 0.9
 _STOCK_WORDS = 6
 # With less prose than this, a problem is known by its numbers, or by its formula if that is a good share of its words.
-_PROSE_BESIDE_NUMBERS, _PROSE_BESIDE_FORMULA, _FORMULA_SHARE, _STOCK_MATHS = 4.5, 8, 0.25, 0.3
+_PROSE_BESIDE_NUMBERS, _PROSE_BESIDE_FORMULA, _STOCK_MATHS = 4.5, 8, 0.3
 _SYMBOL_EVIDENCE = 0.6  # Symbols weigh little one by one, but all of them in order, operators too, say more.
 
 
@@ -131,7 +131,7 @@ def _mark_formulas(parts: np.ndarray, symbols: np.ndarray, weights: np.ndarray, 
     symbol_mass = sums(weights * (kinds == SYMBOL), starts, ends)
     stock_mass = sums(weights * (kinds & (MATHS | TASK) > 0), starts, ends)
     prose = parts["mass"] - symbol_mass - (1 - _STOCK_MATHS) * stock_mass
-    enough = np.where(symbols >= _FORMULA_SHARE * (ends - starts), _PROSE_BESIDE_FORMULA, _PROSE_BESIDE_NUMBERS)
+    enough = np.where(symbols >= MATHS_SHARE * (ends - starts), _PROSE_BESIDE_FORMULA, _PROSE_BESIDE_NUMBERS)
     parts["formula"] = (symbols > 0) & ~parts["stock"] & ((prose < enough) | (2 * symbol_mass > parts["mass"]))
     parts["full_mass"] += _SYMBOL_EVIDENCE * symbols * parts["formula"]
 
@@ -139,7 +139,7 @@ def _mark_formulas(parts: np.ndarray, symbols: np.ndarray, weights: np.ndarray, 
 def _stock_edges(texts: Texts, starts: np.ndarray, ends: np.ndarray, full: np.ndarray) -> np.ndarray:
     """One part for each opening or ending that many texts have."""
     starts, ends = starts[ends > starts], ends[ends > starts]
-    _, first, counts = np.unique(sums(texts.words.hashes >> 10, starts, ends), return_index=True, return_counts=True)
+    _, first, counts = np.unique(sums(texts.addends(), starts, ends), return_index=True, return_counts=True)
     chosen = first[counts >= texts.many]
     edges = _measure(starts[chosen], ends[chosen], texts.text_of[starts[chosen]], full, full)
     edges["stock"] = True

@@ -12,7 +12,7 @@ from curation.leaks.roles import Field, Role
 from curation.leaks.scan.lookup import run_keys
 from curation.leaks.stock import find_shared
 from curation.leaks.wordings import with_options
-from curation.text.words import ROW_END, Words, pack, split
+from curation.text.words import BASE, ROW_END, Words, pack, split
 
 _OWN_CHARACTERS, _SLIGHT_CHARACTERS = 12, 60
 _JOINED = Field(Role.QUESTION, "stem and options")
@@ -40,6 +40,10 @@ class Texts(NamedTuple):
 
     def run_keys(self, size: int, hashes: np.ndarray | None = None) -> np.ndarray:
         return run_keys(self.words.hashes[:-1] if hashes is None else hashes, self.text_of, size)
+
+    def addends(self) -> np.ndarray:
+        """A number for each word, small enough to be added exactly, so that equal sums mean the same words."""
+        return (self.words.hashes * np.uint32(BASE) ^ self.words.hashes << 13) * np.uint32(BASE) >> 8
 
 
 def distinct_texts(items: Sequence[Item]) -> Texts:

@@ -14,6 +14,8 @@ from curation.text.words import NUMBER, SOLO, word_hashes
 # Kinds of word. A symbol is a number, a lone letter or a LaTeX command. A task word is one that instructions use.
 FUNCTION, EVERYDAY, TASK, MATHS, SYMBOL = 1, 2, 4, 8, 16
 
+MATHS_SHARE = 0.25  # Of symbols among the words of a text that is mostly known by its formulas.
+
 _FUNCTION_WORD, _EVERYDAY_WORD, _IDEOGRAPH, _SYLLABLE = 0.25, 0.6, 0.55, 0.3
 _SMALL_NUMBER, _COMMAND, _IN_AN_ANSWER = 0.5, 0.5, 0.3
 _BY_LENGTH = np.array([0, 0.4, 0.5, 0.8, 1, 1, 1, 1, *[1.25] * 248], np.float32)
@@ -41,17 +43,20 @@ def weigh(texts: Texts) -> Weighed:
     weights[solo] = np.where(hashes[solo] >= _FIRST_IDEOGRAPH, _IDEOGRAPH, _SYLLABLE)
 
     numbers, commands = np.flatnonzero(flags & NUMBER), _commands(texts)
-    weights[numbers] = np.where(lengths[numbers] <= _SMALL_DIGITS, _SMALL_NUMBER, 1)
     weights[commands] = _COMMAND
     kinds[np.r_[numbers, commands]] = SYMBOL
     kinds[(lengths == 1) & (kinds & FUNCTION == 0) & (flags & SOLO == 0)] = SYMBOL
+    symbols = np.flatnonzero(kinds == SYMBOL)
+    # In prose any number says much. Among many symbols, a small one says little.
+    is_maths = np.bincount(texts.text_of[symbols], minlength=len(texts.strings)) >= MATHS_SHARE * np.diff(texts.offsets)
+    is_weak = (lengths[numbers] <= _SMALL_DIGITS) & is_maths[texts.text_of[numbers]]
+    weights[numbers] = np.where(is_weak, _SMALL_NUMBER, 1)
     # Where a few symbols make up the benchmark, as in grids of digits, they say no more than function words.
     sample = hashes[:: 1 + len(hashes) // _SAMPLE]
     words, counts = np.unique(sample, return_counts=True)
     for word in words[counts >= max(_OFTEN, len(sample) * _OFTEN_SHARE)]:
         weights[hashes == word] = _FUNCTION_WORD
     # Different problems share the arithmetic of their answers.
-    symbols = np.flatnonzero(kinds == SYMBOL)
     weights[symbols[texts.roles[texts.text_of[symbols]] > Role.FIELD]] *= _IN_AN_ANSWER
     return Weighed(weights, kinds)
 

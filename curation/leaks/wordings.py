@@ -33,6 +33,7 @@ _CODE = re.compile(
         (?:def|fn|func|fun|function|sub|class|struct|impl)\ [\w.(][^\n]*(?:[:{)]|\)[ \w<>\[\],-]+)[ \t]*$
       | (?:for|while|if|elif|foreach|switch)\b[^\n(\[=<>]*+[(\[=<>][^\n]*(?:[:{]|\ do|\ then)[ \t]*$
       | return\b[^\n(\[;]*+[(\[;][^\n.]*+(?:\.\w[^\n.]*+)*+$
+      | (?<=[ \t])return\ \w+;?[ \t]*$
       | (?:\#include|>>>|assert\ \w+\(|\(def\w*\ )
       | (?i:select\ [^\n(,*.]*+[(,*.][^\n]*\sfrom\s)
       | \w+\ ::\ [^\n]*->

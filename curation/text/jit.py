@@ -3,7 +3,10 @@
 Loading a loop imports each module of numba that it drew on, so loops avoid array methods and strings.
 """
 
+import os
 import re
+import stat
+import tempfile
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
@@ -44,13 +47,36 @@ class _QuickCache(FunctionCache):
 
 
 def kernel(function: Callable[..., Any]) -> Any:
-    """Called from Python, without the GIL, and cached on disk wherever numba can write."""
+    """Called from Python, without the GIL, and cached on disk."""
     # Numba would keep its cache though a helper in another file had changed. The name is part of its key.
     function.__qualname__ += f"_{version(Path(function.__code__.co_filename)):08x}"
     compiled = numba.njit(nogil=True, pipeline_class=KernelCompiler if IS_TRIED else None, **_OPTIONS)(function)
-    with suppress(RuntimeError):  # No folder can be written, so every run compiles.
-        compiled._cache = _QuickCache(function)
+    compiled._cache = _cache_for(function) or compiled._cache
     return compiled
+
+
+def _cache_for(function: Callable[..., Any]) -> FunctionCache | None:
+    """Beside the source or in the home folder, else in a temporary folder. With none, every run compiles."""
+    with suppress(RuntimeError):
+        return _QuickCache(function)
+    usual = numba.config.CACHE_DIR
+    try:
+        numba.config.CACHE_DIR = str(_private_folder())
+        return _QuickCache(function)
+    except (OSError, RuntimeError, AttributeError):  # Windows has no user ids.
+        return None
+    finally:
+        numba.config.CACHE_DIR = usual
+
+
+def _private_folder() -> Path:
+    """What is cached gets run, so nobody else may be able to write it."""
+    folder = Path(tempfile.gettempdir(), f"curate-compiled-{os.getuid()}")
+    folder.mkdir(stat.S_IRWXU, exist_ok=True)
+    found = folder.lstat()
+    if found.st_uid != os.getuid() or found.st_mode != stat.S_IFDIR | stat.S_IRWXU:
+        raise PermissionError(folder)
+    return folder
 
 
 def frozen(value: Any) -> Any:

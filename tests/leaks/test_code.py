@@ -103,6 +103,12 @@ def test_a_tasks_prose_leaks_without_its_code(check, prompt):
     assert found(check([OTHER, f"Write a function. {TASK}"], [{"task_id": "T", "prompt": prompt}])) == [(2, "T")]
 
 
+def test_a_famous_line_in_a_test_is_no_leak(check):
+    line = "Full fathom five thy father lies; of his bones are coral made"
+    item = {"prompt": TASK, "test": f"assert shout('{line}') == '{line.upper()}'"}
+    assert [leak.row for leak in check([f"{HOST}{line}. {HOST}", item["test"]], [item]).leaks] == [2]
+
+
 def test_prose_that_only_points_at_the_code_is_no_leak(check):
     asked = "What is the output of the following program?\n```\n{}\n```"
     rows = [asked.format(PROGRAMS["sql"]), asked.format(PROGRAMS["python"])]

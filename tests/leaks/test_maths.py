@@ -19,6 +19,7 @@ FRACTIONS = r"Solve for $t$: $\left(\frac{t+2}{3}\right) \cdot 5 = \frac{t-7}{4}
         ("What is 46 + 17?", "What is 46 × 17?", False),
         ("What is 46 + 17?", "What is 46 + 17 + 2?", False),
         ("What is 46 + 17?", "What is 46 - 17? What is 46 + 17?", True),
+        ({"depths": [3, 5, 8], "bearing": -40}, {"log": {"depths": [3, 5, 8], "bearing": -40}, "by": "Ann"}, True),
         ("What is -6 cubed?", "What is 6 cubed?", False),
         ("Evaluate (2 + 9) * 4.", "Evaluate 2 + 9 * 4.", False),
         (r"Compute $3^4 \times 2$.", "Compute 3⁴ × 2.", True),
@@ -37,12 +38,18 @@ FRACTIONS = r"Solve for $t$: $\left(\frac{t+2}{3}\right) \cdot 5 = \frac{t-7}{4}
     ],
 )
 def test_operators_and_the_order_of_numbers_matter_and_markup_does_not(check, item, text, leaks):
-    assert bool(check([text], [item, OTHER]).leaks) == leaks
+    assert bool(check([text], [{"input": item}, OTHER]).leaks) == leaks
 
 
 def test_the_item_with_the_right_operator_is_blamed(check):
     items = [{"id": sign, "question": f"What is 46 {sign} 17?"} for sign in "+-*"]
     assert found(check(["What is 46 - 17?", "What is 46 * 17?"], items)) == [(1, "-"), (2, "*")]
+
+
+def test_an_instruction_before_many_formulas_is_no_leak(check):
+    asked = "Rationalise the denominator and collect any like surds: ${} / ({} + x)$"
+    items = [asked.format(n, 9 - n) for n in range(1, 9)]
+    assert [row for row, _ in found(check([asked.format(2, 2), items[3]], items))] == [2]
 
 
 def test_the_arithmetic_of_a_worked_answer_is_no_leak_but_the_answer_is(check):

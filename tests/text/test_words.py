@@ -24,6 +24,7 @@ def hashes(text):
         ('<p class="x"><b>W</b>ord<br />two</p>', "word two"),
         ("a < b and c > d <not a tag>", "a b and c d not a tag"),
         ('<img alt="a sentence of many words is kept">', "img alt a sentence of many words is kept"),
+        (r"\left(\dfrac{a}{b}\right) \times \sqrt{2}\tleft", "a b sqrt 2 left"),
         ("50% off caf%C3%A9%20au", "50 off cafe au"),
     ],
 )

@@ -31,6 +31,7 @@ _SHARE, _SMALL_SHARE, _SMALL_TOKENS, _STRETCH_TOKENS = 0.7, 0.9, 55, 160
 _MISMATCH_COST, _BREAK_COST = 4, 2  # In tokens.
 _NAME_SLOTS, _BLOCK_SHIFT = 64, 32
 _KEYWORDS = "if else elif for while do in not and or is return break continue true false True False None null nil"
+_LOGIC = "if", "for", "while"
 _OURS, _THEIRS, _LENGTH, _MISMATCHES = range(4)  # What is noted of each chain.
 
 
@@ -129,14 +130,19 @@ def _seeds(shapes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _spellings(tokens: Tokens) -> np.ndarray:
-    """A name may be changed unless it is a keyword, or stands after an odd number of quotes in its line."""
+    """A name may be changed unless it is a keyword, or stands in a string of a block that has no logic.
+
+    Lists of assertions or of data have few shapes, so only their strings and numbers tell them apart.
+    """
     spellings = np.empty(len(tokens.shapes), np.int64)
     _spell(tokens, spellings)
     lines = np.searchsorted(np.flatnonzero(np.isin(tokens.text, (ord("\n"), ROW_END))), tokens.starts)
     quotes = np.r_[0, np.cumsum(tokens.shapes == QUOTE)]
     in_a_string = (quotes[:-1] - quotes[np.searchsorted(lines, lines)]) % 2 == 1
     is_keyword = np.isin(spellings, [name_hash(keyword) for keyword in _KEYWORDS.split()])
-    return np.where((tokens.shapes == NAME) & ~in_a_string & ~is_keyword, ~spellings, spellings)
+    block = np.cumsum(tokens.shapes == END)
+    has_logic = np.bincount(block, np.isin(spellings, [name_hash(word) for word in _LOGIC]) & ~in_a_string) > 0
+    return np.where((tokens.shapes == NAME) & (has_logic[block] | ~in_a_string) & ~is_keyword, ~spellings, spellings)
 
 
 @helper
