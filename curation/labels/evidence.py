@@ -19,6 +19,7 @@ class Evidence:
     said: list[np.ndarray]  # For each witness, rows by columns.
     near: np.ndarray  # Rows by columns: the cosine of the row and the class's centre, or the option's own text.
     support: np.ndarray  # How far each row's neighbours bear its label out, from 0 to 1, where there are classes.
+    remoteness: np.ndarray  # How far each row is from its label's class, where a typical class is at 1.
 
 
 def gather(task: Task, groups: np.ndarray, embeddings: Embeddings) -> Evidence:
@@ -30,22 +31,26 @@ def gather(task: Task, groups: np.ndarray, embeddings: Embeddings) -> Evidence:
         context, vectors, states = (vectors + asked) / 2**0.5, np.hstack([vectors, asked]) / 2**0.5, vectors
     options = embeddings.of(task.option_texts)
     near = _cosines(context, options, task.options)
-    said, support = [near], np.zeros(len(texts))
+    said, support, remoteness = [near], np.zeros(len(texts)), np.zeros(len(texts))
     if task.classes:
         features, folds = features_of(texts, vectors), witnesses.deal(groups)
         labels = np.eye(len(task.classes), dtype=np.float32)[task.given]
         places, usual = witnesses.nearest_strangers(features.meaning, groups), witnesses.shares(labels, folds)
         linear = witnesses.ridge(features.meaning, features.words, labels, folds)
         local = witnesses.neighbours_say(features, places, labels, usual)
-        said += [linear, _logit(linear), _logit(local), witnesses.discriminants(features.meaning, labels, folds)]
-        near, support = witnesses.closeness(vectors, labels, folds), (local * labels).sum(axis=1)
+        near, distances = (
+            witnesses.closeness(vectors, labels, folds),
+            witnesses.discriminants(features.meaning, labels, folds),
+        )
+        said += [linear, _logit(linear), _logit(local), near, distances]
+        support, remoteness = (local * labels).sum(axis=1), -(distances * labels).sum(axis=1)
         if task.instructions:  # "Is this about sport?" turns on how the state and the question go together.
             together = centred(centred(states) * centred(asked))
             said.append(witnesses.ridge(together, _no_words(len(labels)), labels, folds))
     elif np.count_nonzero(task.options >= 0) <= _MOST_OPTIONS_LEARNT:
         fits = _learnt_fit(task, centred(context), centred(options), groups)
         said += [fits, _logit(fits)]
-    return Evidence(said, near, support)
+    return Evidence(said, near, support, remoteness)
 
 
 def _learnt_fit(task: Task, context: np.ndarray, options: np.ndarray, groups: np.ndarray) -> np.ndarray:

@@ -92,6 +92,7 @@ def _judge(
     others = np.where(offered, verdict.believed, -1)
     others[rows, given] = -1
     score = others.clip(0).sum(axis=1, dtype=float).clip(0, 1)
+    score = noise.reordered(score, evidence.remoteness, int(offered.sum(axis=1).mean()))
     learnable = classes.learnable(predicted, given, offered)
     recognised = classes.recognised(predicted, given) if task.classes else np.ones(offered.shape[1], bool)
     # Such rows keep their order among themselves, below the flag.

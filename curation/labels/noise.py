@@ -15,13 +15,14 @@ _RATE_BOUNDS = (-9.0, -1.0)  # The log of each kind's rate over that of right la
 # A habit or a near miss looks much like a hard row, so it must explain a label better by this many nats to be believed.
 _TOLL = np.array([0, 0, 0.15, 0.15], np.float32)
 # Few rows, or hard ones, say little about the rates. These count as much as 100 rows, plus a share of the real ones.
-_USUAL_RATES = np.array([0.91, 0.05, 0.02, 0.02], np.float32)
+_USUAL_RATES = np.array([0.92, 0.07, 0.005, 0.005], np.float32)
 _USUAL_ROWS, _USUAL_SHARE = 100, 0.03
 _HABIT_PRIOR = 0.5  # Mistakes, spread evenly, that each class starts with.
 _NEAR_SHARPNESS = 50
 _TRUST_PRIOR = 0.02  # A pull on each witness's weight towards none, which matters only on a few dozen rows.
 _CELLS_FITTED = 400_000  # Rows times options. A handful of numbers are fitted, so a sample does.
-_STEPS, _TINY = 3, 1e-30
+_REMOTENESS, _MANY_CLASSES = 2.0, 75
+_STEPS, _TINY, _SUREST = 3, 1e-30, 1 - 1e-7
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,18 @@ def weigh(
         if classes:
             kinds[2] = _habits(believed * (1 - right) * counted[:, None], right, given) * (1 - right)
     return Verdict(predicted, believed)
+
+
+def reordered(scores: np.ndarray, remoteness: np.ndarray, options: int) -> np.ndarray:
+    """The same scores, dealt out again so that of two like suspects, the one whose label is more absurd is ahead.
+
+    Among many classes the regressions give nearly nothing to most, and so cannot tell the two apart.
+    """
+    odds = np.log(scores + _TINY) - np.log1p(-scores.clip(0, _SUREST))
+    weight = _REMOTENESS * min(options / _MANY_CLASSES, 1)
+    found = np.empty_like(scores)
+    found[np.argsort(odds + weight * remoteness, kind="stable")] = np.sort(scores)
+    return found
 
 
 def _slips(right: np.ndarray, offered: np.ndarray) -> np.ndarray:
