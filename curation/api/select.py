@@ -59,14 +59,13 @@ def select(
             raise CurateError(f"The rows are copied in the input's format, so end {out} as {files[0].name} ends.")
         with whole_file(out, found) as partial:
             selection = selected()
-            _copy(selection, files[0], partial, table)
+            _copy(selection, {files[0]: partial}, table)
             if out.exists() and sha256(out) != sha256(partial):
                 raise CurateError(f"{out} exists. Move it, or write somewhere else.")
     else:
         with whole_folder(out, "selection", found) as folder:
             selection = selected()
-            for number, file in enumerate(files, 1):
-                _copy(selection, file, folder / f"{number}-{file.name}", table)
+            _copy(selection, {file: folder / f"{number}-{file.name}" for number, file in enumerate(files, 1)}, table)
     selection.out = out
     return selection
 
@@ -78,10 +77,14 @@ def _format(out: Path) -> str | None:
         return None
 
 
-def _copy(selection: Selection, file: Path, target: Path, table: Table) -> None:
-    kept = {each.row for each in selection.rows if each.file == str(file)}
-    others = (row for row in range(1, selection.read + 1) if row not in kept)
-    copy_without(file, target, others, () if holds_records([file]) else table.text_columns, table.columns)
+def _copy(selection: Selection, targets: dict[Path, Path], table: Table) -> None:
+    columns, read = () if holds_records(list(targets)) else table.text_columns, 0
+    for file, target in targets.items():
+        kept = {each.row for each in selection.rows if each.file == str(file)}
+        others = (row for row in range(1, selection.read + 1) if row not in kept)
+        read += copy_without(file, target, others, columns, table.columns)
+    if read != selection.read:
+        raise CurateError("The input changed while it was being read. Run the command again.")
 
 
 def _doubts(model: Path, files: Sequence[Path], device: str | None, progress: Progress) -> np.ndarray:

@@ -76,7 +76,8 @@ def blocks(records: Sequence[Record], found: Survey, questions: np.ndarray) -> I
     if not len(questions):
         return
     sample = questions[:: max(1, len(questions) // 500)]
-    width = len({key for number in sample for key in question_of(records, found, number)[2].options})
+    options = [question_of(records, found, number)[2].options for number in sample]
+    width = len({(key, as_text(text)) for each in options for key, text in each.items()})
     count = -(-len(questions) // min(_MOST_ROWS, _MOST_CELLS // min(width, _MOST_CLASSES)))
     for part in np.array_split(np.random.default_rng(0).permutation(questions), count):
         numbers = np.sort(part)

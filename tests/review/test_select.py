@@ -112,3 +112,15 @@ def test_a_family_with_many_classes_crowds_no_other_out():
     for record in few:
         record.meta["source"] = "few"
     assert sum(at >= 200 for at in curation.select(many + few, 30).indices) == 10
+
+
+def test_a_decider_chooses_among_new_rows_of_its_table(tiny, curate):
+    write_csv(Path("t.csv"), rows(60))
+    curate("build", "--own", "t.csv", "--no-guard")
+    curation.train_probe(model=tiny, budget=8, seeds=1, benchmarks=[], device="cpu")
+    new = [{"id": str(n), "text": row["text"] if n else ""} for n, row in enumerate(rows(20, seed=1))]
+    write_csv(Path("new.csv"), new)
+    options = "--keep", 5, "--decider", "curated/study", "--model", tiny, "--out", "next.csv", "--json"
+    found = curate("select", "new.csv", *options).json
+    assert found["left_out"] == {"no text": 1, "not selected": 14}
+    assert read_csv(Path("next.csv")) == [new[at] for at in sorted(int(row["id"]) for row in found["rows"])]
