@@ -41,7 +41,7 @@ def named(report: LeakReport, cutoff: float) -> set[tuple[int, int]]:
 def rewritten(
     texts: list[str], items: Rows, model: str | None, cutoffs: list[float]
 ) -> Iterator[tuple[int, int, int, int]]:
-    """For each cutoff: the rows found, of how many, and with half of the items, the rows rightly flagged, of how many."""
+    """For each cutoff: rows found and all rows, then with half of the items, rows rightly flagged and all flagged."""
     sources = [number for number, text in enumerate(texts) if text.strip()]
     texts = [texts[number] for number in sources]
     whole, half = (check(texts, items[::step], model, min(cutoffs)) for step in (1, 2))
