@@ -3,7 +3,8 @@
 python benchmarks/dedup.py FOLDER [--megabytes 1000] [--tools "curate;curate, two cores;rensa"]
 
 The text is that of leak_speed.py, about 130 MB. To reach the size it is repeated with its letters changed for others,
-so that no round repeats another. One row in twenty is planted again later, with words replaced down to a Jaccard
+so that no round repeats another; rows that are not mostly Latin letters stand in the first round alone.
+ One row in twenty is planted again later, with words replaced down to a Jaccard
 similarity between 0.8 and 1. A dropped row is innocent if it is no planted copy and its text, by exact Jaccard, is
 under 0.7 alike to every earlier row: the margin leaves room for each tool's own way of splitting words.
 """
@@ -56,6 +57,8 @@ def prepare(file: Path, share: Path, megabytes: float) -> None:
             letters = "".join(rng.sample(string.ascii_lowercase, 26)) if turn else string.ascii_lowercase
             swap, waiting = bytes.maketrans(string.ascii_letters.encode(), (letters + letters.upper()).encode()), []
             for number, text in enumerate(texts):
+                if turn and len(re.findall("[a-zA-Z]", text)) < len(text) / 2:  # It would repeat the first round.
+                    continue
                 text = text.encode().translate(swap).decode()
                 out.write(line(id=f"{turn} {number}", text=text))
                 if rng.randrange(PLANTED) == 0:
@@ -108,6 +111,7 @@ if __name__ == "__main__":
         if tool in OURS:
             command = [Path(sys.executable).with_name("curate"), "dedup", data, "--out", out]
         shutil.rmtree(out, ignore_errors=True)
+        kept.unlink(missing_ok=True)
         results[tool] = measure(command, data, OURS.get(tool, 1), 1), every - set(ids(kept))
     others = {
         tool: [int(name.split()[1]) for name in gone if "copy" not in name] for tool, (_, gone) in results.items()

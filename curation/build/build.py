@@ -70,7 +70,8 @@ class Builder:
         self._long_states = 0
 
     def write(self, out: Path, card: Callable[[Manifest], str]) -> Build:
-        with whole_folder(out, "build", self._inputs) as folder:
+        hashed: dict[Path, str] = {}
+        with whole_folder(out, "build", self._inputs, hashed) as folder:
             with ExitStack() as stack:
                 files = {name: stack.enter_context(path.open("wb")) for name, path in partition_files(folder).items()}
                 listed = stack.enter_context((folder / REMOVED).open("wb"))
@@ -82,6 +83,7 @@ class Builder:
             if not manifest.files["train.jsonl"].records:
                 why = "; ".join(f"{count:,} {reason}" for reason, count in manifest.dropped.most_common())
                 raise CurateError(f"No train record is left. {f'Dropped: {why}.' if why else 'Every row is held out.'}")
+            hashed |= {folder / name: file.sha256 for name, file in manifest.files.items()}
             write_stored(folder / MANIFEST, manifest)
             (folder / "README.md").write_bytes(card(manifest).encode())
         return Build(out, manifest, notes)

@@ -47,8 +47,11 @@ def narrow(sketches: Sketches, lengths: np.ndarray, tags: np.ndarray, order: np.
     _, firsts, kinds = np.unique((sketches.digests + tags * MIXER)[order], return_index=True, return_inverse=True)
     distinct = order[firsts]
     first[order] = distinct[kinds]
-    suspect, crowded = sharing_a_band(sketches.bands, np.sort(distinct), 2, STOCK_ROWS)
-    shuffled, sampled = _shuffled(np.sort(distinct), sketches), np.zeros(len(lengths), bool)
+    distinct.sort()
+    suspect, crowded = sharing_a_band(sketches.bands, distinct, 2, STOCK_ROWS)
+    # Twice the share that the sample needs is enough to choose it from, and spares sorting the rest.
+    share, sampled = 2 * _WORDS_AT_ONCE / max(1, lengths[distinct].sum()), np.zeros(len(lengths), bool)
+    shuffled = _shuffled(distinct[sketches.digests[distinct] / 2**64 + 0.5 <= share], sketches)
     sampled[shuffled[np.cumsum(lengths[shuffled]) <= _WORDS_AT_ONCE]] = True
     return Narrowed(first, suspect, crowded, sampled)
 

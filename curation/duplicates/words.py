@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from curation.engines.local import in_pieces
 from curation.text.jit import inline, kernel, signed, unsigned
 
 FIELD_END, ROW_END = 0xFE, 0xFF  # As the scan's extraction writes them. Neither byte occurs in UTF-8.
@@ -48,7 +49,9 @@ class Texts(NamedTuple):
     def take(self, rows: np.ndarray) -> "Texts":
         offsets = np.concatenate([[0], np.cumsum(self.offsets[rows + 1] - self.offsets[rows])])
         taken = Texts(np.empty(offsets[-1], np.uint32), offsets)
-        _copy(self, rows.astype(np.int64), taken)
+        in_pieces(
+            lambda start, end: _copy(self, rows[start:end].astype(np.int64), taken.between(start, end)), len(rows)
+        )
         return taken
 
 

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -25,10 +25,13 @@ def sha256(path: Path) -> str:
 
 
 @contextmanager
-def whole_folder(target: Path, kind: str, inputs: Iterable[Path] = ()) -> Iterator[Path]:
+def whole_folder(
+    target: Path, kind: str, inputs: Iterable[Path] = (), hashed: Mapping[Path, str] | None = None
+) -> Iterator[Path]:
     """Yield an empty folder that becomes `target` if the block succeeds.
 
     An existing `target` is replaced only if curate wrote every file in it, as the same `kind` of output.
+    The block may put in `hashed` the SHA-256 of any file that it writes, which saves reading it again.
     """
     target = _destination(target, inputs)
     with _workspace(target) as work:
@@ -36,7 +39,7 @@ def whole_folder(target: Path, kind: str, inputs: Iterable[Path] = ()) -> Iterat
         _check_ours(target, kind)
         new.mkdir()
         yield new
-        files = {name: sha256(new / name) for name in _files(new)}
+        files = {name: (hashed or {}).get(new / name) or sha256(new / name) for name in _files(new)}
         (new / RECEIPT).write_bytes(msgspec.json.encode(_Receipt(kind, files)))
         _check_ours(target, kind)  # The block may have run for hours.
         if target.exists():

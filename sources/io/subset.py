@@ -1,7 +1,10 @@
 """Copy a file in its own format without some of its rows. The others are left as they are."""
 
 import codecs
+import hashlib
+from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from pathlib import Path
 
@@ -10,7 +13,9 @@ from sources.io.encoding import from_utf8
 from sources.io.line_blocks import KeptLines
 from sources.io.lines import split_lines
 from sources.io.margins import Margin
-from sources.io.streams import create, encoding, format_of, open_text
+from sources.io.streams import create, encoding, format_of, is_compressed, open_text
+
+_AHEAD = 3
 
 
 def copy_without(
@@ -20,14 +25,20 @@ def copy_without(
     columns: Sequence[str] = (),
     names: Sequence[str] = (),
     titles: Collection[Margin] = (),
+    hashed: dict[Path, str] | None = None,
 ) -> int:
     """`dropped` gives row numbers, from 1 and rising. Any `titles` go too. Returns how many rows `path` has.
 
     `columns` and `names` are those with which the rows were read, since they decide which line is the header.
+    `hashed` gets the SHA-256 of the copy, where that can be had along the way.
     """
     gone = {(title.source, title.line) for title in titles}
     if format_of(path) == "jsonl":
-        _write(path, target, kept := KeptLines(path, dropped))
+        kept, digest = KeptLines(path, dropped), hashlib.sha256()
+        with create(target) as copy:
+            copy.writelines(_ahead(_digested(_encoded(path, kept), digest.update)))
+        if hashed is not None and not is_compressed(target):
+            hashed[target] = digest.hexdigest()
         return kept.rows
     rows, due = 0, next(dropped, None)
 
@@ -57,15 +68,31 @@ def copy_without(
             pieces = _lines_outside(path, chain(sorted((line, line) for _, line in gone), spans))
         case _:
             pieces = (line for line in split_lines(path) if not line.decode().strip() or keeps_next())
-    _write(path, target, pieces)
+    with create(target) as copy:
+        copy.writelines(_encoded(path, pieces))
     return rows
 
 
-def _write(path: Path, target: Path, pieces: Iterable[bytes]) -> None:
+def _encoded(path: Path, pieces: Iterable[bytes]) -> Iterable[bytes]:
     """In the encoding of `path`, with its byte-order mark."""
-    with open_text(path) as original, create(target) as copy:
+    with open_text(path) as original:
         mark = [codecs.BOM_UTF8] * (original.read(3) == codecs.BOM_UTF8)
-        copy.writelines(from_utf8(chain(mark, pieces), encoding(path)))
+    return from_utf8(chain(mark, pieces), encoding(path))
+
+
+def _digested(pieces: Iterable[bytes], update: Callable[[bytes], None]) -> Iterator[bytes]:
+    for piece in pieces:
+        update(piece)
+        yield piece
+
+
+def _ahead(pieces: Iterator[bytes]) -> Iterator[bytes]:
+    """Another thread makes the next pieces while one is written."""
+    with ThreadPoolExecutor(1) as thread:
+        coming = deque(thread.submit(next, pieces, None) for _ in range(_AHEAD))
+        while (piece := coming.popleft().result()) is not None:
+            coming.append(thread.submit(next, pieces, None))
+            yield piece
 
 
 def _lines_outside(path: Path, spans: Iterator[tuple[int, int]]) -> Iterator[bytes]:

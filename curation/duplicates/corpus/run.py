@@ -87,7 +87,8 @@ def dedup(
         for number, file in enumerate(files)
         for shard in shards(file.absolute(), size, columns)
     ]
-    with whole_folder(Path(out), "deduplicated copies", files) as folder:
+    hashed: dict[Path, str] = {}
+    with whole_folder(Path(out), "deduplicated copies", files, hashed) as folder:
         with open_engine(engine) as workers:
             rows, part_starts = _sketch(parts, files, threshold, workers, progress)
             starts = part_starts[np.searchsorted([part.file for part in parts], range(len(files) + 1))]
@@ -102,7 +103,8 @@ def dedup(
         def copy(number: int) -> None:
             (folder / names[number]).parent.mkdir(parents=True, exist_ok=True)
             dropped, fields = iter(by_file[number].data), readings[number].fields
-            if copy_without(files[number], folder / names[number], dropped, fields, columns) != np.diff(starts)[number]:
+            count = copy_without(files[number], folder / names[number], dropped, fields, columns, hashed=hashed)
+            if count != starts[number + 1] - starts[number]:
                 raise CurateError(f"{files[number]} changed while it was being read. Run the command again.")
 
         for done, _ in enumerate(LocalEngine().map(copy, range(len(files))), 1):
