@@ -43,7 +43,7 @@ def own_families(specs: Sequence[str], table: Table) -> dict[str, Own]:
             paths.setdefault(named[1], []).append(named[2])
         else:
             unnamed.append(spec)
-    splits = splits_of_sources([(spec, find_files(spec)) for spec in unnamed]) if len(specs) > 1 else [["train"]]
+    splits = splits_of_sources([(spec, find_files(spec)) for spec in unnamed] if specs[1:] else [])
     held_out = [spec for spec, found in zip(unnamed, splits, strict=False) if "train" not in found]
     for spec in (spec for spec in unnamed if spec not in held_out):
         if (name := _name_of(spec)) in paths:

@@ -33,6 +33,7 @@ from sources.io.output import sha256, whole_folder
 from sources.io.versions import write_stored
 from sources.mix import MANIFEST, partition_files
 from sources.progress import Progress, silent
+from sources.record import json_line
 
 
 @dataclass(frozen=True)
@@ -157,7 +158,7 @@ class Builder:
         if not self._own:
             yield None
             return
-        with TemporaryFile(dir=scratch, buffering=1 << 20) as file:
+        with TemporaryFile("w+b", buffering=1 << 20, dir=scratch) as file:
             yield OwnRows(
                 list(self._own.values()), self._choosing.corrected, self._recipe.threshold, file, self._progress
             )
@@ -189,7 +190,7 @@ class Builder:
 
 def _lister(listed: IO[bytes] | None, family: str, partition: Partition) -> Callable[[Drop], object] | None:
     where = {"family": family, "partition": partition}
-    return listed and (lambda drop: listed.write(msgspec.json.encode(where | msgspec.structs.asdict(drop)) + b"\n"))
+    return (lambda drop: listed.write(json_line(where | msgspec.structs.asdict(drop)))) if listed else None
 
 
 def _files(source: Any) -> list[Path]:

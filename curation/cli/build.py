@@ -121,7 +121,8 @@ def show(result: "Build") -> None:
     out.print(made)
     lines = [words.why_dropped(manifest), *words.changes(manifest), words.too_long(manifest)]
     lines += words.by_models(manifest) if result.folder else []
-    for line in filter(None, (*lines, result.usage and usage_sentence(result.usage), words.how_guarded(manifest))):
+    lines += [usage_sentence(result.usage)] if result.usage else []
+    for line in filter(None, (*lines, words.how_guarded(manifest))):
         say(line)
     say(f"Wrote {result.folder}" if result.folder else "This was a dry run, and nothing was written.", "bold green")
 

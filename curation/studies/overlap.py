@@ -44,7 +44,7 @@ class Screen:
 
     def sift(self, records: Sequence[Record]) -> Screened:
         survey = Survey([*((record, 0) for record in self._protected), *((record, 1) for record in records)])
-        stages = [*self._guarded, self._without_items, Overlap(survey, self._partitions.__getitem__)]
+        stages: list[Stage] = [*self._guarded, self._without_items, Overlap(survey, self._partitions.__getitem__)]
         groups = (Group([record], [place]) for place, record in enumerate(records, len(self._protected)))
         drops: list[Drop] = []
         kept = [group.records[0] for group in run(groups, stages, Ledger(drops.append))]

@@ -53,7 +53,7 @@ def _names(record: Record, text: str) -> list[str]:
     # A generated record lists its facts, which hold all of its names.
     facts = record.meta.get("facts")
     stated = {word for each in _strings(facts) for word in _WORD.findall(each)}
-    names = {}
+    names: dict[str, None] = {}
     for found in _WORD.finditer(text):
         word, before = found[0], text[max(0, found.start() - _LOOK_BACK) : found.start()]
         if word == word.lower() or word == "I":

@@ -82,7 +82,7 @@ def inert(text: str) -> str:
 def _readings(path: Path, sample: list[str]) -> list[tuple[_Dialect, list[Line]]]:
     """The sample under each dialect, the most like a table first."""
     named = "\t" if ".tsv" in path.name.lower() else ","
-    readings = []
+    readings: list[tuple[_Dialect, list[Line]]] = []
     for dialect in [*map(_Dialect, sorted(_SEPARATORS, key=named.__ne__)), _Dialect("\t", quoted=False)]:
         rows: list[Line] = []
         with suppress(CurateError):  # The sample may end inside a cell. Real faults are met again.

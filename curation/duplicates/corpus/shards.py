@@ -62,5 +62,7 @@ def words_of_part(task: tuple[Part, np.ndarray]) -> Texts:
 
 
 def together(parts: list[Sketched]) -> Sketched:
-    columns = (np.concatenate([getattr(part, name) for part in parts]) for name in ("lengths", "tags", "groups"))
-    return Sketched(stacked([part.sketches for part in parts]), *columns)  # type: ignore[misc]
+    lengths, tags, groups = (
+        np.concatenate([getattr(part, name) for part in parts]) for name in ("lengths", "tags", "groups")
+    )
+    return Sketched(stacked([part.sketches for part in parts]), lengths, tags, groups)
