@@ -7,6 +7,7 @@ from itertools import islice
 
 import numpy as np
 
+from curation.duplicates.fields import other_fields_of_records
 from curation.duplicates.functions import hash_functions
 from curation.duplicates.holding import holding_pairs
 from curation.duplicates.index import alike_from
@@ -34,17 +35,20 @@ class Survey:
         self.group_names: dict[tuple[str, str], int] = {}  # The groups that records name, by family and id.
         self._questions: dict[int, tuple[Question, int, int]] = {}
         words, lengths, ranked = array("I"), array("q", [0]), iter(ranked)
-        rows, answers = array("q"), array("q")
+        rows, answers, others = array("q"), array("q"), array("q")
         while batch := list(islice(ranked, _BATCH)):
             texts = [compared_text(record) for record, _ in batch]
             for place, ((record, rank), text) in enumerate(zip(batch, texts, strict=True), len(lengths) - 1):
                 self._note(record, place, rank, text, rows, answers)
+            others.frombytes(other_fields_of_records([record for record, _ in batch]).tobytes())
             split = words_of(texts)
             words.frombytes(split.words.tobytes())
             lengths.frombytes(np.diff(split.offsets).tobytes())
         self.texts = Texts(np.frombuffer(words, np.uint32), np.cumsum(lengths))
-        # A tag is equal for records with the same questions and labels. A record that names no group has its own.
+        # A tag is equal for records with the same questions, labels and shorter texts.
+        # A record that names no group has its own.
         self.ranks, self.tags, self.groups, self._drawn = np.frombuffer(rows, np.int64).reshape(-1, 4).T
+        self.tags += np.frombuffer(others, np.int64)
         # For each labelled question: its record's place, a hash of the state with the question, and one of the label.
         self.answers = np.frombuffer(answers, np.int64).reshape(-1, 3)
 

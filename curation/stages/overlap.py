@@ -8,6 +8,8 @@ from curation.duplicates.survey import Survey, firsts
 from curation.stages.whole_set import Namer, WholeSetStage
 
 OVERLAP = "also in the held-out split"
+# Words. "How do I top up?" is in "How do I top up by cheque?", which under another label is another question.
+_SENTENCE = 10
 
 
 class Overlap(WholeSetStage):
@@ -18,7 +20,10 @@ class Overlap(WholeSetStage):
         matched = np.full(len(survey), NONE)
         if len(np.unique(ranks)) > 1:
             closest = places.copy()  # For the first record with some words, a like one of as low a rank as there is.
-            one, other = np.concatenate([survey.holding, survey.holding[:, ::-1], _alike(survey)]).T
+            held, holder = survey.holding.T
+            telling = (np.diff(survey.texts.offsets)[held] >= _SENTENCE) | (survey.tags[held] == survey.tags[holder])
+            holding = survey.holding[telling]
+            one, other = np.concatenate([holding, holding[:, ::-1], _alike(survey)]).T
             last = np.argsort(-ranks[other], kind="stable")
             closest[survey.same_words[one[last]]] = other[last]
             for found in (firsts(survey.groups, survey.order), closest[survey.same_words], survey.same_words):

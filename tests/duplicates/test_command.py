@@ -54,6 +54,11 @@ def test_rows_with_no_text_column_are_compared_by_all_but_their_ids(tmp_path):
     assert curation.dedup(rows, tmp_path / "out").kept == 2
 
 
+def test_two_questions_about_one_passage_both_stay(tmp_path):
+    rows = [{"question": prose(seed, 6), "passage": FOOTER + end} for seed, end in [(1, ""), (2, ""), (1, " too")]]
+    assert [row["row"] for row in read_lines(curation.dedup(rows, tmp_path / "out").listed)] == [3]
+
+
 def test_a_row_with_another_label_stays_and_is_counted(tmp_path):
     rows = [{"text": prose(1), "label": label} for label in ("yes", "Yes", "no")]
     result = curation.dedup(rows, tmp_path / "out")

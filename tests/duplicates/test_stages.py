@@ -155,6 +155,22 @@ def test_overlap_drops_only_the_row_that_is_like_a_held_out_one():
     assert Overlap(survey).matched.tolist() == [-1] * 4 + [0, 1, 2] + [-1] * 11
 
 
+def test_a_short_text_inside_a_row_with_another_label_is_no_overlap():
+    rows = [
+        (record(prose(1, 7)), 0),
+        (record(prose(1, 7) + " by cheque"), 1),
+        (record(prose(1, 7) + " by card", "b"), 1),
+    ]
+    assert Overlap(Survey(rows)).matched.tolist() == [-1, 0, -1]
+
+
+def test_two_questions_about_one_passage_are_two_rows():
+    states = [{"question": prose(seed, 6), "passage": FOOTER + end, "by": end} for seed, end in enumerate(["", ""])]
+    assert list(_dropped([*states, states[0] | {"passage": f"{FOOTER} too", "by": "me"}]).values()) == [
+        "near-duplicate"
+    ]
+
+
 def test_a_conflict_is_one_question_about_one_text_with_two_labels():
     rows = [("owes 5", "a"), ("Owes  5", "b"), ("owes -5", "b"), ("काम", "a"), ("कम", "b")]
     assert in_conflict([*(record(*row) for row in rows), record("owes -5", "a", instructions="Other?")]) == [0, 1]

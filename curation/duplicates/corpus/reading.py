@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import msgspec
 import numpy as np
 
+from curation.duplicates.fields import other_fields_of_records, other_fields_of_text
 from curation.duplicates.words import Texts, split, words_of
 from curation.leaks.items import no_such_field
 from curation.leaks.scan.extract import NO_FIELD, SOUND, extract
@@ -93,7 +94,7 @@ def read_block(data: bytes, reading: Reading) -> Block:
             gone = {*reading.skipped, reading.label}
             rows = [{key: row[key] for key in row if key not in gone} if isinstance(row, dict) else row for row in rows]
             read = extract(msgspec.json.Encoder().encode_lines(rows))
-    return Block(split(read.text, read.rows), tags, groups)
+    return Block(split(read.text, read.rows), tags + other_fields_of_text(read.text, read.rows), groups)
 
 
 def _decoded(data: bytes) -> list[Any]:
@@ -109,7 +110,11 @@ def _records(rows: list[Any]) -> Block:
             raise BadRow(number, f"not a valid decision record: {fault}") from None
     tags = [_hashed(*asked(record), *(each.answer for each in record.questions.values())) for record in records]
     groups = [NO_GROUP if r.meta.get("group_id") in (None, "") else _hashed(r.family, r.group) | 1 for r in records]
-    return Block(words_of(map(compared_text, records)), np.array(tags, np.int64), np.array(groups, np.int64))
+    return Block(
+        words_of(map(compared_text, records)),
+        np.array(tags, np.int64) + other_fields_of_records(records),
+        np.array(groups, np.int64),
+    )
 
 
 def _hashed(*parts: object) -> int:
