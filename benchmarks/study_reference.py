@@ -74,6 +74,7 @@ def main() -> None:
     parser.add_argument("--eval-size", type=int, default=30)
     parser.add_argument("--transfer-size", type=int, default=100, help="Questions of each transfer task.")
     parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--mixes", nargs="+", choices=list(MIXES), default=list(MIXES))
     parser.add_argument("--model")
     parser.add_argument("--out", type=Path, default=Path("curated/reference"))
     options = vars(parser.parse_args())
@@ -85,7 +86,8 @@ def main() -> None:
         for name, (preset, added) in MIXES.items():
             if not (out / name).exists():
                 build_mix(make_recipe(added, preset=preset), out / name, progress=report)
-        mixes = [out / name for name in MIXES]
+        mixes = [out / name for name in options.pop("mixes")]
+        options["eval_on"] = out / "skills"  # It has every family, so any choice of mixes is scored on the same rows.
         result = train_probe(mixes, benchmarks=[transfer], out=out / "study", progress=report, **options)
 
     setting = " ".join([words.probe(result), words.evaluation(result), *result.notes, *words.caveats(result)])

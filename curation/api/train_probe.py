@@ -16,5 +16,5 @@ def train_probe(mixes: Data = (), *, progress: Progress = silent, **options: Any
 
     `options` are the fields of `StudyOptions`, and those of the probe's `Settings`.
     """
-    listed = as_paths(mixes) or [defaults.BUILD]
+    listed = as_paths(mixes) or [str(defaults.BUILD)]
     return compare_mixes(listed, StudyOptions.from_keywords(options), study_page, progress)

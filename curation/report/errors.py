@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from curation.report.grid import Cell, Grid, percent
+from curation.report.grid import Cell, Grid, Row, percent
 from curation.studies.results import Errors
 
 _BRIEF_CLASSES, _BRIEF_ANSWERS, _BRIEF_TEXT = 10, 5, 100  # What a terminal has room for.
@@ -60,7 +60,7 @@ def _answers(errors: Errors, brief: bool) -> Grid:
         line = " ".join(text.split())
         return f"{line[:_BRIEF_TEXT]}…" if brief and len(line) > _BRIEF_TEXT else line
 
-    rows = [
+    rows: list[Row] = [
         [
             each.id or f"row {each.row}",
             fit(each.state),

@@ -74,8 +74,8 @@ def draw(recipe: Recipe, data_dir: Path | None) -> StudyMix:
         partitions[partition] += (record for group in groups for record in group.records)
     manifest = builder.manifest()
     notes = [
-        f"Left out of {Path(own.path).name}: {counted(dropped)}."
-        for name, own in recipe.own.items()
+        f"Left out of {manifest.families[name].about.origin}: {counted(dropped)}."
+        for name in recipe.own
         if (dropped := manifest.families[name].dropped)
     ]
     return StudyMix("+".join(recipe.families), "", manifest, partitions, notes)

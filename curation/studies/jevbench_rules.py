@@ -24,7 +24,7 @@ def gold_probabilities(record: Record, question: Question) -> list[float] | None
     if not (isinstance(gold, dict) and gold and all(isinstance(value, int | float) for value in gold.values())):
         return None
     labels = _NO_YES if isinstance(question, Noul) else {}
-    return [gold.get(labels.get(key, key), gold.get(key, 0.0)) for key in question.keys]
+    return [float(gold.get(labels.get(key, key)) or gold.get(key) or 0) for key in question.keys]
 
 
 def _provenance(record: Record) -> dict[str, Any]:

@@ -146,7 +146,7 @@ def _benchmarks(options: StudyOptions) -> list[Benchmark]:
 
 
 def _check(mix: StudyMix, screens: Sequence[Screen]) -> tuple[StudyMix, Source]:
-    kept, removed, items = mix.train, Counter[str](), []
+    kept, removed, items = mix.train, Counter[str](), list[str]()
     for screen in screens:
         screened = screen.sift(kept)
         kept, removed, items = screened.kept, removed + screened.removed, items + screened.items
