@@ -61,7 +61,7 @@ def _repeated_questions(texts: Texts, kinds: np.ndarray, starts: np.ndarray, end
     own, others = inside_and_outside(texts.addends())
     _, question, repeats = np.unique(own, return_inverse=True, return_counts=True)
     _, frame, framed = np.unique(others, return_inverse=True, return_counts=True)
-    count, variety = repeats[question], np.count_nonzero(repeats >= texts.many)
+    count, variety = repeats[question], int(np.count_nonzero(repeats >= texts.many))
     task_words, other_task_words = inside_and_outside(kinds & TASK > 0)
     instructs, rest_instructs = task_words >= _TASK_SHARE * size, other_task_words >= _TASK_SHARE * np.maximum(rest, 1)
     symbols, other_symbols = inside_and_outside(kinds == SYMBOL)

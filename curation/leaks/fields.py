@@ -27,7 +27,7 @@ class Fields:
         self.texts: dict[str, Field] = {}
         self.options: list[str] = []
         self.main_text = ""
-        self._spare: dict[str, str] = {}  # From a text that could be the question, if none is named, to its column.
+        self._spare: list[str] = []  # What could be the question, if none is named.
 
     def add_row(self, row: dict[str, Any]) -> None:
         if self._add_unnamed_choice(row):
@@ -87,7 +87,7 @@ class Fields:
             whole = flatten(value)
             self._note(whole, role if role <= Role.PROMPT else Role.LIST, column)
             if role == Role.FIELD:
-                self._spare[whole] = column
+                self._spare.append(whole)
 
     def _add_members(self, members: dict[str, Any], outer: Role, prefix: str) -> None:
         for key, value in members.items():
@@ -125,16 +125,19 @@ class Fields:
         return True
 
     def _choose_question(self) -> None:
-        columns = self._spare or {text: field.column for text, field in self.texts.items()}
-        if columns:
-            longest = max(columns, key=len)
-            self._note(longest, Role.QUESTION, columns[longest])
+        spare = [
+            text
+            for text in self._spare
+            if self.options or (len(text) >= SENTENCE_CHARACTERS and not NAME.fullmatch(text))
+        ]
+        if longest := max(filter(None, spare) if spare else self.texts, key=len, default=""):
+            self._note(longest, Role.QUESTION, self.texts[longest].column, is_guess=True)
 
     def _add_text(self, text: str, role: Role, column: str) -> None:
         if role == Role.OPTION:
             self.options.append(text)
         elif role == Role.FIELD:
-            self._spare[text] = column
+            self._spare.append(text)
             if text.endswith("?"):
                 role = Role.PROMPT
         if Role.FIELD <= role <= Role.ANSWER and NAME.fullmatch(text):
@@ -145,14 +148,25 @@ class Fields:
             return
         stem, options = split_stem(text)
         if stem:
-            self._note(stem, max(role, Role.PROMPT), f"{column} stem", bool(options))
+            self._note(stem, max(role, Role.PROMPT), f"{column} stem", is_partial=options, is_guess=True)
         for prose, is_lead in prose_of(stem or text, with_code):
-            self._note(prose, Role.PROMPT if is_lead else Role.ANSWER, f"{column} prose", True)
+            self._note(
+                prose, Role.PROMPT if is_lead else Role.ANSWER, f"{column} prose", is_partial=True, is_guess=True
+            )
 
-    def _note(self, text: str, role: Role, column: str, is_partial: bool = False, with_code: bool = False) -> None:
+    def _note(
+        self,
+        text: str,
+        role: Role,
+        column: str,
+        *,
+        is_partial: bool = False,
+        with_code: bool = False,
+        is_guess: bool = False,
+    ) -> None:
         known = self.texts.get(text)
         if text and (known is None or role < known.role):
-            self.texts[text] = _field(role, column, is_partial, with_code or bool(known and known.has_code))
+            self.texts[text] = _field(role, column, is_partial, with_code or bool(known and known.has_code), is_guess)
             if not self.main_text or (role < self.texts[self.main_text].role and not is_partial):
                 self.main_text = text
 

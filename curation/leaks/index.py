@@ -110,7 +110,8 @@ def _whole_rows(
     numbers = [number for number in numbers if items[number].texts]
     wanted = {text for number in numbers for text in items[number].texts}
     place = {text: number for number, text in enumerate(texts.strings) if text in wanted}
-    lines, blamed = [], []
+    lines: list[bytes] = []
+    blamed = []
     for item in (items[number] for number in numbers):
         shown = (
             {key: item.row[key] for key in item.row if role_of(key) is not None}

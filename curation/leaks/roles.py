@@ -22,6 +22,7 @@ class Field(NamedTuple):
     column: str  # Its path in the row.
     is_partial: bool = False  # A stem without its options, or prose without its code.
     has_code: bool = False
+    is_guess: bool = False  # Taken for the question by its place or its length, and not by its name.
 
 
 def _words(names: str) -> frozenset[str]:
@@ -35,6 +36,7 @@ _QUESTIONS = _words(
     "question questions q state text input inputs problem query passage context ctx premise body document content "
     "sentence article stem goal story paragraph turns"
 )
+_ASKING = _words("question problem query")
 _PROMPTS = _words("instruction instructions prompt prompts template")
 _OPTIONS = _words("choice choices option options ending endings distractor distractors criteria sol scores")
 _ANSWERS = _words(
@@ -53,6 +55,8 @@ def role_of(key: str) -> Role | None:
         return None
     parts = [part.lower() for part in _NAME_PARTS.findall(key)]
     words = {part for part in parts if not part.isdigit()}
+    if parts and parts[-1] in _ASKING:  # As in test_question.
+        return Role.QUESTION
     is_numbered = bool(parts) and len(parts[-1]) == 1
     if words & _OPTIONS or _OPTION_LETTER.fullmatch(key) or (is_numbered and "answer" in words):
         return Role.OPTION

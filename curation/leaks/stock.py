@@ -48,7 +48,7 @@ def _telling(item: Item) -> list[str]:
     """The texts that make the item another question if they differ. Answers and instructions do not."""
     return [
         text
-        for text, (role, _, is_partial, _) in item.texts.items()
+        for text, (role, _, is_partial, *_) in item.texts.items()
         if not is_partial
         and (role in (Role.QUESTION, Role.OPTION) or (role == Role.FIELD and len(text) >= SENTENCE_CHARACTERS))
     ]
@@ -65,7 +65,7 @@ def _stock_questions(
     items: Sequence[Item], asked: list[str], owners: dict[str, list[int]], fields: dict[str, Field], many: int
 ) -> set[str]:
     """A column of instructions has few texts, each beside many questions. A column of questions is the reverse."""
-    beside = {text: _questions_beside(text, items, owners[text], fields[text]) for text in asked}
+    beside = {text: _questions_beside(items, owners[text], fields[text]) for text in asked}
     suspects = [text for text, count in beside.items() if count >= many]
     columns = defaultdict(list)
     for text, field in fields.items() if suspects else ():
@@ -78,7 +78,7 @@ def _stock_questions(
         if len(text) >= PASSAGE_CHARACTERS and (role == Role.QUESTION or (role == Role.FIELD and variety > 1)):
             return False
         is_beside_a_question = first.texts[first.main_text].role == Role.QUESTION and text not in first.main_text
-        if role == Role.PROMPT and is_beside_a_question and variety <= _MOST_PROMPTS and not fields[text].is_partial:
+        if role == Role.PROMPT and is_beside_a_question and variety <= _MOST_PROMPTS and not fields[text].is_guess:
             return True
         # As "Which of these is true?" does, among questions that are each asked once.
         stands_out = count > _STANDS_OUT * usual[column]
@@ -90,7 +90,7 @@ def _stock_questions(
     return set(filter(is_stock, suspects))
 
 
-def _questions_beside(text: str, items: Sequence[Item], having: list[int], field: Field) -> int:
-    if field.is_partial or field.column.endswith(" stem"):
-        return len({items[number].main_text for number in having})
+def _questions_beside(items: Sequence[Item], having: list[int], field: Field) -> int:
+    if field.is_guess:  # It may be a label or an example, so whatever differs counts.
+        return len({frozenset(items[number].texts) for number in having})
     return len({frozenset(_telling(items[number])) for number in having})

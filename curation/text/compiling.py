@@ -13,6 +13,7 @@ import llvmlite.binding as llvm
 import numba
 from numba.core import codegen, compiler, compiler_machinery, lowering, typed_passes, types
 from numba.core.registry import CPUDispatcher
+from numba.core.types.misc import unliteral
 
 from sources.memory import uncollected
 
@@ -80,12 +81,13 @@ class _Lower(lowering.Lower):
     def _element(self, array: Any, index: Any) -> Any:
         """A pointer to one number of a flat array, or None for any other kind of indexing."""
         kind, by = self.typeof(array.name), self.typeof(index.name)
+        is_signed = getattr(by, "signed", True)
         is_flat = isinstance(kind, types.Array) and kind.ndim == 1 and kind.layout == "C" and kind.aligned
         if not (is_flat and isinstance(kind.dtype, types.Integer | types.Float) and isinstance(by, types.Integer)):
             return None
         builder, model, fields = self.builder, self.context.data_model_manager[kind], self.loadvar(array.name)
         at = self.context.cast(builder, self.loadvar(index.name), by, types.intp)
-        if by.signed:
+        if is_signed:
             from_the_end = builder.add(at, model.get(builder, fields, "nitems"))
             at = builder.select(builder.icmp_signed("<", at, at.type(0)), from_the_end, at)
         return builder.gep(model.get(builder, fields, "data"), [at], inbounds=True)
@@ -153,4 +155,4 @@ class Helper(CPUDispatcher):
 
     def get_call_template(self, args: Any, keywords: Any) -> Any:
         """Compile once for all constants, and not once for each. LLVM puts them back."""
-        return super().get_call_template(tuple(map(types.unliteral, args)), keywords)
+        return super().get_call_template(tuple(map(unliteral, args)), keywords)

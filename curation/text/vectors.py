@@ -79,7 +79,7 @@ def polynomial(size: int, base: int) -> Any:
     @intrinsic
     def evaluate(_: Any, values: Any, at: Any) -> Any:
         def emit(context: Any, builder: Any, _: Any, given: Any) -> Any:
-            wide, first = ir.IntType(64), _pointer(context, builder, values, *given, _WORDS.element)
+            wide, first = ir.IntType(64), _pointer(context, builder, values, given[0], given[1], _WORDS.element)
             total = wide(0)
             for step in range(size):
                 value = builder.zext(builder.load(builder.gep(first, [wide(step)])), wide)

@@ -85,6 +85,11 @@ def test_labels_and_names_of_no_known_kind_are_no_leak(check):
     assert not check([{"shelf": items[0]["shelf"], "file": items[0]["file"]}], items).leaks
 
 
+@pytest.mark.parametrize("note", ["harbour_logs.first_set", "Gathered by the Oban harbour office"])
+def test_a_note_on_every_row_is_not_taken_for_the_question(check, note):
+    assert flagged(check([note, ASKED[2]], [{"origin": note, "code": asked} for asked in ASKED])) == [2]
+
+
 def test_an_answer_that_is_a_sentence_leaks_as_a_field_but_not_in_passing(check):
     answer = "Tidal currents scour sediment from narrow channels"
     assert flagged(check([answer, f"{HOST}{answer}. {HOST}"], [{"question": ITEM, "answer": answer}])) == [1]

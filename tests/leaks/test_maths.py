@@ -20,6 +20,7 @@ FRACTIONS = r"Solve for $t$: $\left(\frac{t+2}{3}\right) \cdot 5 = \frac{t-7}{4}
         ("What is 46 + 17?", "What is 46 + 17 + 2?", False),
         ("What is 46 + 17?", "What is 46 - 17? What is 46 + 17?", True),
         ({"depths": [3, 5, 8], "bearing": -40}, {"log": {"depths": [3, 5, 8], "bearing": -40}, "by": "Ann"}, True),
+        ("Expand (k + 3)(k - 8)", "Expand (k + 3)(k - 8) k^2 - 5k - 24", True),
         ("What is -6 cubed?", "What is 6 cubed?", False),
         ("Evaluate (2 + 9) * 4.", "Evaluate 2 + 9 * 4.", False),
         (r"Compute $3^4 \times 2$.", "Compute 3⁴ × 2.", True),

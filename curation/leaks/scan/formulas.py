@@ -80,7 +80,7 @@ def has_formula(item: bytes, row: bytes) -> bool:
 def goes_on(item: bytes, rest: bytes) -> bool:
     """Whether a formula that ends the item is longer in the row. `rest` is the row from the item's last word."""
     found = _GOES_ON.match(rest)
-    return bool(found and (found[1] or not item[-1:].isalnum()))
+    return bool(found and (found[1] or not item.rstrip(b" })")[-1:].isalnum()))
 
 
 def _find(piece: _Piece, written: str, at: int) -> int:
