@@ -9,7 +9,6 @@ Short passages are scored on subjects and wordings that are both held out, and d
 import argparse
 import sys
 import time
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import count, islice
 from math import sqrt
@@ -17,6 +16,8 @@ from statistics import fmean
 
 import numpy as np
 
+from curation.studies.majority import majority
+from curation.studies.metrics import AnswerKey
 from generators.registry import families
 from generators.toolkit import Generator, Ladder
 from generators.toolkit.levels import Levelled
@@ -53,16 +54,10 @@ def questions(records: list[Record]) -> list[tuple[str, Question]]:
     return [pair for record in records for pair in record.questions.items()]
 
 
-def commonest(train: list[Record], scored: list[Record]) -> float:
-    """The accuracy of always giving the option that was most often right in train, and never less than chance."""
-    right = Counter((name, question.answer) for name, question in questions(train))
-    hits, chances = [], []
-    for name, question in questions(scored):
-        most = max(right[name, key] for key in question.keys)
-        best = [key for key in question.keys if right[name, key] == most]
-        hits.append((question.answer in best) / len(best))
-        chances.append(1 / len(question.keys))
-    return max(fmean(hits), fmean(chances))
+def commonest(records: list[Record]) -> float:
+    """The accuracy of always giving the commonest answer, and never less than chance."""
+    key = AnswerKey(records)
+    return max(key.scores(guess).accuracy for guess in (majority(key), key.chance()))
 
 
 def marks(probe: Probe, records: list[Record]) -> list[bool]:
@@ -98,7 +93,7 @@ def each_family(trainer: Trainer, chosen: dict[str, Levelled], args: argparse.Na
         before = {level: fmean(marks(untrained, records)) for level, records in scored.items()}
         ((_, probe),) = trainer.train([Job(name, train, args.seed)])
         for level, records in scored.items():
-            hits, floor = marks(probe, records), commonest(train, records)
+            hits, floor = marks(probe, records), commonest(records)
             print_row(
                 f"`{name}`",
                 level,
@@ -128,7 +123,7 @@ def ladder(trainer: Trainer, chosen: dict[str, Levelled], args: argparse.Namespa
         cells = dict.fromkeys(levels, "")
         for level in family.levels:
             records = first_records(unseen(family, level), args.scored or 60)
-            own, floor = marks(probe, records), commonest(train[name], records)
+            own, floor = marks(probe, records), commonest(records)
             hits[level] += own
             floors[level] += [floor] * len(own)
             cells[level] = f"{fmean(own):.0%} ({floor:.0%})"

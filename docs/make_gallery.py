@@ -2,27 +2,15 @@
 
 from difflib import SequenceMatcher
 from pathlib import Path
+from textwrap import fill
 
 from generators.registry import families
 from generators.samples import readable, sample
-from generators.toolkit import Generator
+from generators.toolkit.levels import Levelled
 from sources.record import Record
 
-SHOWN = 3
-LONG = 3000  # Characters. A family of documents this long gets one sample, folded away.
-
-
-def varied(family: Generator) -> list[list[Record]]:
-    """Early groups of train, no two with the same domain, layout, level or first question."""
-    chosen: list[list[Record]] = []
-    seen: set[tuple[str, object]] = set()
-    for group in sample(family, 300):
-        traits = {(key, group[0].meta[key]) for key in ("domain", "layout", "level")}
-        traits.add(("question", next(iter(group[0].questions))))
-        if not traits & seen:
-            chosen.append(group)
-            seen |= traits
-    return chosen[:SHOWN]
+WIDTH = 110
+LONGEST = 2500  # Characters. A document is cut here.
 
 
 def changes(one: str, twin: str) -> list[str]:
@@ -36,38 +24,53 @@ def changes(one: str, twin: str) -> list[str]:
     return lines
 
 
-def example(group: list[Record]) -> list[str]:
-    record, twin = group[:2]
-    caption = "{domain}, {layout}, level {level}, `{structure}`".format_map(record.meta)
-    answers = ", ".join(f"`{question.answer}`" for question in twin.questions.values())
-    differences = changes(*(readable(each).partition("\n\nQuestion (")[0] for each in group[:2]))
-    body = ["````text", readable(record), "````", "", f"Its twin has the answer {answers}:", ""]
-    body += ["```diff", *differences, "```"]
-    if len(readable(record)) > LONG:
-        return [f"<details><summary>{caption.replace('`', '')}</summary>", "", *body, "", "</details>", ""]
-    return [f"**{caption}**", "", *body, ""]
+def state_and_questions(record: Record) -> tuple[str, str]:
+    state, mark, rest = readable(record).partition("\n\nQuestion (")
+    return state, mark.lstrip() + rest
 
 
-def section(family: Generator) -> list[str]:
-    lines = [f"## {family.name}", "", f"{family.summary}.", "", "| | In train | Held out |", "|---|---|---|"]
-    for axis, trained in family.trained.items():
-        cells = (", ".join(f"`{name}`" for name in names) for names in (trained, family.held_out[axis]))
-        lines.append(f"| {axis.capitalize()}s | {' | '.join(cells)} |")
-    groups = varied(family)
-    groups = groups[:1] if len(readable(groups[0][0])) > LONG else groups
-    return [*lines, "", *(line for group in groups for line in example(group))]
+def passage(record: Record, adds: str) -> list[str]:
+    state, questions = state_and_questions(record)
+    return [f"**Level {record.meta['level']}.** {adds}.", "", "````text", *wrapped(state), questions, "````", ""]
+
+
+def wrapped(state: str) -> list[str]:
+    return [fill(line, WIDTH, break_on_hyphens=False) for line in state.splitlines()]
+
+
+def document(group: list[Record], adds: str) -> list[str]:
+    (state, questions), (twin_state, _) = map(state_and_questions, group[:2])
+    shown = state if len(state) <= LONGEST else state[:LONGEST].rpartition("\n")[0] + "\n[...]"
+    answers = ", ".join(f"`{question.answer}`" for question in group[1].questions.values())
+    return [
+        f"<details><summary><b>Level {group[0].meta['level']}.</b> {adds}.</summary>", "",
+        "````text", *wrapped(shown), "", questions, "````", "",
+        f"Its twin has the answer {answers}:", "", "```diff", *changes(state, twin_state), "```", "",
+        "</details>", "",
+    ]  # fmt: skip
+
+
+def section(family: Levelled) -> list[str]:
+    lines = [f"## {family.about.name}", "", f"{family.about.summary}.", ""]
+    for number, level in family.levels.items():
+        (group,) = sample(family, 1, level=number)
+        if group[0].meta["layout"] != "plain":
+            return lines + document(group, level.adds)
+        lines += passage(group[0], level.adds)
+    return lines
 
 
 def main() -> None:
-    generated = [family for family in families().values() if isinstance(family, Generator)]
+    generated = [family for family in families().values() if isinstance(family, Levelled)]
     lines = [
         "# Gallery",
         "",
-        "Train records of each generated family at seed 0, with `[x]` at the right option.",
-        "`python docs/make_gallery.py` writes this page, and `curate families NAME --samples N` shows more.",
+        "The first train record of each short level of each generated family, with `[x]` at the right option.",
+        "A family that goes on to whole documents shows its first, folded away.",
+        "`python docs/make_gallery.py` writes this page, and `curate families NAME --level N --samples 5` shows more.",
         "[Families](families.md) explains them.",
         "",
-        " · ".join(f"[{family.name}](#{family.name})" for family in generated),
+        " · ".join(f"[{family.about.name}](#{family.about.name})" for family in generated),
         "",
         *(line for family in generated for line in section(family)),
     ]

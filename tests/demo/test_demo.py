@@ -6,7 +6,7 @@ def test_the_demo_catches_its_planted_leaks_and_compares_two_mixes(curate, tmp_p
     done = curate("demo", "--model", tiny_model("bert", tmp_path / "model"), "--budget", 8)
     assert done.returncode == 0, done.stderr
     demo = tmp_path / "curated/demo"
-    removed = [(leak["row"], leak["item"]) for leak in read_lines(demo / "wide/removed.curate.jsonl")]
+    removed = [(leak["row"], leak["item"]) for leak in read_lines(demo / "easy/removed.curate.jsonl")]
     assert removed == [(101, "sample-02"), (102, "sample-07")]
-    assert (demo / "wide/train.jsonl").read_bytes() == (demo / "wide-built/train.jsonl").read_bytes()
-    assert "wide against narrow" in done.stdout or "than narrow" in done.stdout
+    assert (demo / "easy/train.jsonl").read_bytes() == (demo / "easy-built/train.jsonl").read_bytes()
+    assert "easy against hard" in done.stdout or "than hard" in done.stdout
