@@ -101,8 +101,8 @@ def test_selection_takes_the_cheapest_that_fits():
     assert solve(selection, "winner", "folds", candidates, "a") == "c"
 
 
-def test_probability_counts_what_is_left():
-    assert solve(probability, "pick", ["red", "blue"], [10, 6], (0, 8)) == {
+def test_probability_is_each_kinds_share_of_the_count():
+    assert solve(probability, "pick", ["red", "blue"], [2, 6]) == {
         "red": Fraction(1, 4),
         "blue": Fraction(3, 4),
     }

@@ -13,6 +13,7 @@ from generators.toolkit.vocabulary import Words
 from sources.record import Choice, Question, Score
 
 _WHOLES = (100, 100, 100, 10, 10, 5)
+_PLAIN_PERCENTAGES = (*range(2, 21), *range(46, 55), *range(80, 99))  # Few, about half, and most.
 _BANDS = (Fraction(1, 3), Fraction(2, 3))
 
 
@@ -20,7 +21,6 @@ class Facts(msgspec.Struct, frozen=True):
     asked: str
     kinds: list[str]  # Questions name the first.
     counts: list[int]
-    removed: tuple[int, int] = (0, 0)  # Of which kind, and how many.
 
 
 @cache
@@ -34,9 +34,9 @@ def _chances() -> dict[str, Words]:
 class ShortProbability(Short[Facts]):
     facts = Facts
     levels: Mapping[int, Level] = {
-        0: Level("A stated share", 8, twins=False),
-        1: Level("Counts of two or three kinds, in place of the share", 4, twins=False),
-        2: Level("Some are taken out first", 4, twins=False),
+        0: Level("A share, in words and as a percentage", 8, twins=False),
+        1: Level("The figure alone", 4, twins=False),
+        2: Level("Counts of two or three kinds, in place of the share", 4, twins=False),
     }
 
     @property
@@ -44,18 +44,17 @@ class ShortProbability(Short[Facts]):
         return _chances()
 
     def draw(self, scene: Scene) -> list[Facts]:
-        asked = scene.pick(("is", "likely", "band", "pick")[: 4 if scene.level else 3])
-        kinds = scene.sample(scene.domain["kinds"], scene.between(2, 3) if scene.level and asked == "pick" else 2)
-        whole, taken = scene.pick(_WHOLES), scene.between(0, len(kinds) - 1)
-        blank = Facts(asked, kinds, [], (taken, scene.between(2, 12)) if scene.level == 2 else (0, 0))
+        counted = scene.level == 2
+        asked = scene.pick(("is", "likely", "band", "pick")[: 4 if counted else 3])
+        kinds = scene.sample(scene.domain["kinds"], scene.between(2, 3) if asked == "pick" else 2)
+        whole, blank = scene.pick(_WHOLES) if scene.level else 100, Facts(asked, kinds, [])
         # The answers come first, so that each is as likely as any other.
         answers = {"pick": kinds, "band": range(3)}.get(asked, (False, True))
         twins = []
         for wanted in scene.sample(answers, 2):
             for _ in range(50):
-                share = scene.between(1, whole - 1)
-                counts = [scene.between(2, 30) for _ in kinds] if scene.level else [share, whole - share]
-                counts[taken] += blank.removed[1]
+                share = scene.between(1, whole - 1) if scene.level else scene.pick(_PLAIN_PERCENTAGES)
+                counts = [scene.between(2, 30) for _ in kinds] if counted else [share, whole - share]
                 if _is_clear(facts := replace(blank, counts=counts)) and _label(self.solve(facts)[asked]) == wanted:
                     twins.append(facts)
                     break
@@ -69,29 +68,34 @@ class ShortProbability(Short[Facts]):
             "is": {True: shares[0], False: 1 - shares[0]},
             "likely": shares[0] > Fraction(1, 2),
             "pick": dict(zip(facts.kinds, shares, strict=True)),
-            "band": sum(shares[0] > bound for bound in _BANDS),
+            "band": _band(facts),
         }
 
     def write(self, facts: Facts, pen: Pen) -> Draft:
         words = pen.words
         pen.slots.update(kind=facts.kinds[0], other=facts.kinds[1])
-        if pen.level:
+        if pen.level == 2:
             pairs = pen.shuffled(zip(facts.counts, facts.kinds, strict=True))
             tally = listing([f"{number} are {_many(kind)}" for number, kind in pairs])
             parts = [pen.say(words["counts"], tally=tally, total=sum(facts.counts))]
         else:
             share = _share(pen, facts.counts[0], sum(facts.counts))
+            if pen.level == 0:
+                share = pen.say(words["in_words"][_band(facts)], share=share)
             rest = pen.say(words["rest"], others=_many(facts.kinds[1]))
-            parts = [pen.say(words["shares"], share=share, kinds=_many(facts.kinds[0]))]
+            parts = [
+                pen.say(words["shares" if pen.level else "worded_shares"], share=share, kinds=_many(facts.kinds[0]))
+            ]
             parts.append(rest if pen.chance(0.3) else "")
-        if facts.removed[1]:
-            parts.append(pen.say(words["removed"], number=facts.removed[1], kinds=_many(facts.kinds[facts.removed[0]])))
         return Draft(pen.passage(*parts, pen.say(words["drawn"])), {facts.asked: _question(facts, pen)})
 
 
 def _shares(facts: Facts) -> list[Fraction]:
-    left = [number - facts.removed[1] * (at == facts.removed[0]) for at, number in enumerate(facts.counts)]
-    return [Fraction(number, sum(left)) for number in left]
+    return [Fraction(number, sum(facts.counts)) for number in facts.counts]
+
+
+def _band(facts: Facts) -> int:
+    return sum(_shares(facts)[0] > bound for bound in _BANDS)
 
 
 def _is_clear(facts: Facts) -> bool:
