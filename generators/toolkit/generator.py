@@ -123,7 +123,8 @@ class Generator(Levelled, Generic[F]):
 
     def make(self, partition: Partition, group_id: str, level: int, turn: int) -> list[Record]:
         """The group with this id, which is the `turn`-th of its level."""
-        meta = self._setting(partition, group_id, turn) | {"level": level}
+        meta = self._setting(partition, group_id, turn)
+        meta["level"] = level
         domain, own_level = self.domains[meta["domain"]], level - self.shift
         scene = Scene(stable_hash(group_id, "facts"), self.words, domain, meta["structure"], own_level)
         twins = self.levels[own_level].twins
