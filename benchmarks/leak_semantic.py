@@ -1,6 +1,6 @@
 """Precision and recall of `--semantic` on rewritten and translated benchmarks, as a Markdown table.
 
-python benchmarks/leak_semantic.py DATA_DIR [--cutoffs 0.6,0.7,0.8]
+python benchmarks/leak_semantic.py DATA_DIR [--cutoffs 0.7,0.8]
 
 A rewritten row is found if the scan or the embeddings name the item that it rewrites. For precision, every second
 item is left out of the benchmark, so that half of the rows are innocent ones on the very same subject.
@@ -63,7 +63,7 @@ def judged(rows: Rows, items: Rows, model: str | None, cutoffs: list[float]) -> 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--cutoffs", default="0.6,0.7,0.8")
+    parser.add_argument("--cutoffs", default="0.7,0.8")
     given = parser.parse_args()
     folder, cutoffs = given.data / "benchmarks", [float(cutoff) for cutoff in given.cutoffs.split(",")]
     mmlu = load(folder / "mmlu-sociology.csv", ("question", "A", "B", "C", "D", "answer"))
