@@ -4,6 +4,7 @@ from typing import cast
 
 import torch
 from torch import Tensor, nn
+from transformers import PreTrainedModel
 from transformers.pytorch_utils import Conv1D
 
 from trainer.export.quantize import Matrix
@@ -11,7 +12,7 @@ from trainer.export.quantize import Matrix
 _TOP = 127
 
 
-def keep_quantized(model: nn.Module, matrices: dict[str, Matrix], in_integers: bool) -> None:
+def keep_quantized(model: PreTrainedModel, matrices: dict[str, Matrix], in_integers: bool) -> None:
     """Give a model these weights, by name. A layer of a kind that is not known here gets its weight expanded.
 
     Each call expands the one weight that it needs, unless `in_integers` lets it round its inputs to 8 bits instead.

@@ -48,8 +48,8 @@ def _attend(
     if (shared := query.shape[1] // key.shape[1]) > 1:
         key, value = (each.unsqueeze(2).expand(-1, -1, shared, -1, -1).flatten(1, 2) for each in (key, value))
     if packing.mask is not None:
-        reach = _reach(query.shape[2], causal, sliding_window, query.device)
-        mask = packing.mask if reach is None else packing.mask & reach
+        near = _reach(query.shape[2], causal, sliding_window, query.device)
+        mask = packing.mask if near is None else packing.mask & near
         return scaled_dot_product_attention(query, key, value, mask[None, None], scale=scaling).transpose(1, 2), None
 
     reach = partial(_reach, causal=causal, window=sliding_window, device=query.device)
@@ -67,8 +67,8 @@ def _attend(
     outputs = [ShortAttention.apply(*first, packing.layouts[heads], scaling, reach)] if lengths else []
     for (count, length), piece in zip(rest, pieces, strict=True):
         q, k, v = (each.unflatten(0, (count, length)).transpose(1, 2) for each in piece)
-        mask = None if sliding_window is None or length <= sliding_window else reach(length)
-        output = scaled_dot_product_attention(q, k, v, mask, is_causal=causal and mask is None, scale=scaling)
+        seen = None if sliding_window is None or length <= sliding_window else reach(length)
+        output = scaled_dot_product_attention(q, k, v, seen, is_causal=causal and seen is None, scale=scaling)
         outputs.append(output.transpose(1, 2).flatten(0, 1))
     return torch.cat(outputs)[None], None
 
