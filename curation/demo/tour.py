@@ -31,7 +31,7 @@ def demo_steps(out: Path | str = defaults.DEMO, model: str | None = None, budget
 
     def build(level: int, folder: Path) -> Step:
         recipe = Recipe({"policy": BUDGET}, held_out=HELD_OUT, levels={level: 1})
-        return partial(build_mix, recipe, folder, [BENCHMARK])
+        return partial(build_mix, recipe, folder, only_benchmarks=[BENCHMARK])
 
     def catch(progress: Progress = silent) -> LeakReport:
         _plant(built, planted)
