@@ -43,6 +43,7 @@ def timed(*arguments: object) -> str:
     _, status, used = os.wait4(child.pid, 0)
     if status:
         sys.exit(f"curate {arguments[0]} failed.")
+    # A child's peak memory starts from its parent's, so it is a bound.
     return f"{time.perf_counter() - started:.1f} | {used.ru_utime + used.ru_stime:.1f} | {used.ru_maxrss / 2**20:.2f}"
 
 
@@ -52,7 +53,7 @@ def main() -> None:
     parser.add_argument("--set", default="banking77")
     arguments = parser.parse_args()
     vectors = Embeddings().of(table(arguments.set)[0])
-    print("| Command | Rows | Seconds | CPU seconds | Peak GiB |\n|---|--:|--:|--:|--:|")
+    print("| Command | Rows | Seconds | CPU seconds | Peak GiB, at most |\n|---|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
         os.environ["CURATE_CACHE_DIR"] = folder
         for count in arguments.rows:
