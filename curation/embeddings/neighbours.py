@@ -4,6 +4,7 @@ import hashlib
 import uuid
 from contextlib import suppress
 from math import isqrt
+from typing import Any
 
 import faiss
 import numpy as np
@@ -25,7 +26,7 @@ def _index(vectors: np.ndarray) -> faiss.Index:
     file = embeddings_folder() / f"{hashlib.sha256(vectors.data).hexdigest()[:32]}.faiss"
     with suppress(RuntimeError):  # Absent or damaged, and so made again.
         return faiss.read_index(str(file))
-    index = faiss.index_factory(vectors.shape[1], f"IVF{isqrt(len(vectors))},SQfp16", faiss.METRIC_INNER_PRODUCT)
+    index: Any = faiss.index_factory(vectors.shape[1], f"IVF{isqrt(len(vectors))},SQfp16", faiss.METRIC_INNER_PRODUCT)
     index.nprobe, index.cp.niter = _LISTS_SEARCHED, _TRAINING_ROUNDS
     index.cp.max_points_per_centroid = _ROWS_A_LIST_TO_TRAIN
     index.train(vectors)

@@ -135,7 +135,7 @@ class _Ranker:
         question_at = np.full(len(self._records), -1)
         question_at[self._found.records[questions]] = questions
         slots = np.flatnonzero((question_at[order] >= 0) & self._novel[order])[:_CANDIDATES]
-        places, count = order[slots], min(np.count_nonzero(slots < keep), _MOST_TAUGHT)
+        places, count = order[slots], min(int(np.count_nonzero(slots < keep)), _MOST_TAUGHT)
         promised = np.flatnonzero(self._turns[places] < _FIRST_OF_EACH_CLASS).tolist()
         if count <= len(promised):
             return

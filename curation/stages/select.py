@@ -31,8 +31,8 @@ class Selected:
     def __call__(self, groups: Iterable[Group]) -> Iterator[Group | Drop]:
         held = Held(groups)
         ranking = rank(held.records, self._keep, self._embeddings, self._progress, self._target, proven=self._proven)
-        for reason, places in ranking.left_out.items():
-            yield from (held.drop(place, reason) for place in places)
+        for reason, unusable in ranking.left_out.items():
+            yield from (held.drop(place, reason) for place in unusable.tolist())
         waiting, room = np.zeros(len(held.records), bool), self._keep
         waiting[ranking.order] = True
         for number in np.searchsorted(held.starts, ranking.order, side="right") - 1:
@@ -40,4 +40,4 @@ class Selected:
             if 0 < len(places) <= room:
                 waiting[places], room = False, room - len(places)
                 yield held.group(places)
-        yield from (held.drop(place, NOT_SELECTED) for place in np.flatnonzero(waiting))
+        yield from (held.drop(place, NOT_SELECTED) for place in np.flatnonzero(waiting).tolist())
