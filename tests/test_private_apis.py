@@ -27,6 +27,10 @@ LEANED_ON = [
     "torch.cpu:_is_avx512_bf16_supported",
     "torch.cpu:_is_vnni_supported",
     "torch:_int_mm",
+    "transformers.models.qwen3_5.modeling_qwen3_5:causal_conv1d_fn",
+    "transformers.models.qwen3_5.modeling_qwen3_5:torch_chunk_gated_delta_rule",
+    "transformers:PreTrainedConfig._attn_implementation",
+    "transformers:PreTrainedConfig._experts_implementation",
 ]
 
 

@@ -39,7 +39,7 @@ def inspect(path: Data = defaults.BUILD, table: Table | None = None, progress: P
         progress("Looking for shortcuts", done, len(reading.families))
         make_up.append(census.make_up())
         share, labelled = census.records.total() / len(survey), census.labelled
-        findings += balance.shortcut_findings(family, share, make_up[-1].shortcuts)
+        findings += balance.shortcut_findings(make_up[-1], share)
         findings += balance.imbalance(family, share, labelled)
         findings += balance.never_right(family, share, labelled)
     findings.sort(key=lambda finding: (SEVERITIES.index(finding.severity), -finding.share))

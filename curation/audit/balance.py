@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from math import log, sqrt
 
 from curation.audit.census import Asked
-from curation.audit.findings import EXAMPLES, Finding, Severity
-from generators.shortcuts import Shortcut
+from curation.audit.findings import EXAMPLES, Finding, MakeUp, Severity
 
 SHORTCUT = 0.05  # Accuracy above chance that counts as one.
 IMBALANCE = 0.2  # The commonest label's share above an even one.
@@ -14,9 +13,13 @@ _ERRORS = 3  # A finding must stand this many standard errors clear of chance.
 _BY_LUCK = 0.01
 
 
-def shortcut_findings(family: str, share: float, shortcuts: list[Shortcut]) -> Iterator[Finding]:
-    if found := [each for each in shortcuts if each.gain > max(SHORTCUT, _ERRORS * each.error)]:
-        gain = max(each.gain for each in found)
+def shortcut_findings(make_up: MakeUp, share: float) -> Iterator[Finding]:
+    # Among fixed classes any guess can learn the commonest one, which is imbalance and no shortcut.
+    counts, family = make_up.labels.values(), make_up.family
+    commonest = max(counts) / sum(counts) if make_up.same_options and counts else 0
+    gains = {each: min(each.gain, each.accuracy - commonest) for each in make_up.shortcuts}
+    if found := [each for each, gain in gains.items() if gain > max(SHORTCUT, _ERRORS * each.error)]:
+        gain = max(gains[each] for each in found)
         guesses = ", ".join(f"{each.guess} {each.accuracy:.0%}" for each in found)
         message = f"Guesses that ignore the state beat chance ({found[0].chance:.0%}): {guesses}."
         yield Finding("serious" if gain > 3 * SHORTCUT else "warning", "shortcut", family, share * gain, message)

@@ -64,6 +64,10 @@ def test_overlap_between_partitions_comes_first(tmp_path, leaked):
     assert findings[0].examples[0].endswith("matches test.jsonl:1")
 
 
+def test_uneven_classes_are_no_shortcut(tmp_path):
+    assert [finding.kind for finding in _audit(tmp_path, FAULTS["imbalance"]).findings] == ["imbalance"]
+
+
 def test_minimal_pairs_are_no_fault(tmp_path):
     pairs = [record(f"{prose(seed)} {end}", end, group_id=seed) for seed in range(50) for end in "ab"]
     assert _audit(tmp_path, pairs).findings == []
