@@ -1,7 +1,7 @@
 """What the trainer hands back. Importing this loads no torch."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import msgspec
 import numpy as np
@@ -35,7 +35,8 @@ class Predictions:
 
     probabilities: list[np.ndarray]
     cut: list[bool]
-    tokens: Sequence[int] = ()  # Of the state, the instructions and the options. Stored predictions have none.
+    # Of the state, the instructions and the options. Stored predictions have none.
+    tokens: list[int] = field(default_factory=list)
 
 
 def ensemble(members: Sequence[Predictions]) -> Predictions:

@@ -4,9 +4,10 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from io import BufferedRandom
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO, Any
+from typing import IO, Any, cast
 
 import msgspec
 
@@ -158,7 +159,7 @@ class Builder:
         if not self._own:
             yield None
             return
-        with TemporaryFile("w+b", buffering=1 << 20, dir=scratch) as file:
+        with cast(BufferedRandom, TemporaryFile(buffering=1 << 20, dir=scratch)) as file:
             yield OwnRows(
                 list(self._own.values()), self._choosing.corrected, self._recipe.threshold, file, self._progress
             )

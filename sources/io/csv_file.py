@@ -107,7 +107,8 @@ def _has_stray_quotes(path: Path, separator: str, width: int) -> bool:
 
     def lines() -> Iterator[str]:
         for line in split_lines(path):
-            tabs.append(line.count(b"\t"))
+            # Tabs that only indent a line, as in a quoted cell of code, part no cells.
+            tabs.append((line.lstrip(b"\t") if tabs else line).count(b"\t"))
             yield line.decode(errors="replace")
 
     try:

@@ -18,7 +18,7 @@ from tests.tiny_models import tiny_model
 
 STUDY = "train-probe rows.jsonl --model bert --device cpu --budget 16 --seeds 2 --no-benchmark --out"
 COMMANDS = {
-    "build": ("build --own rows.jsonl --benchmark items.jsonl --out built", "built"),
+    "build": ("build --own rows.jsonl --only-benchmark items.jsonl --out built", "built"),
     "clean": ("leak-check rows.jsonl --benchmark items.jsonl --clean cleaned", "cleaned"),
     "study": (f"{STUDY} study", "study/train-probe"),
     "export": ("export trained --seed 0 --out exported", "exported"),

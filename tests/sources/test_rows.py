@@ -4,7 +4,7 @@ import json
 import pandas as pd
 import pytest
 import xlsxwriter
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from sources.errors import CurateError
@@ -86,11 +86,21 @@ def test_a_row_knows_its_number_and_its_line(tmp_path):
     assert [(row.number, row.where[-7:]) for row in read_rows(tmp_path / "a.csv")] == [(1, "a.csv:3"), (2, "a.csv:5")]
 
 
+def test_a_quoted_cell_of_indented_code_is_one_cell(tmp_path):
+    (tmp_path / "a.tsv").write_text('id\tcode\n7\t"def f():\n\treturn 1"\n')
+    assert [row.value["code"] for row in read_rows(tmp_path / "a.tsv")] == ["def f():\n\treturn 1"]
+
+
 def test_any_cells_come_back_whatever_the_separator(tmp_path):
     cell = st.text('ab,;\t|"\né', min_size=1, max_size=6).map("x{}".format)
 
     @given(st.lists(st.tuples(cell, cell), min_size=1, max_size=5), st.sampled_from(",;\t"), st.booleans())
     def come_back(rows, separator, named):
+        # A TSV whose every line is a whole row is also a valid file with no quoting, and is read as that.
+        assume(
+            separator != "\t"
+            or not any("\t" in line.lstrip("\t") for row in rows for line in "x\t".join(row).split("\n")[1:])
+        )
         with (tmp_path / "a.csv").open("w", newline="") as file:
             csv.writer(file, delimiter=separator).writerows([("one", "two"), *rows])
         assert [tuple(row.value.values()) for row in read_rows(tmp_path / "a.csv", ["one"] * named)] == rows
