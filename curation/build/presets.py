@@ -11,7 +11,7 @@ _8K = {
     "agnews": 596, "amazon": 466, "banking77": 635, "boolq": 608, "dbpedia14": 611, "imdb": 611, "mnli": 646,
     "rules": 992, "sst5": 479, "yelp": 582,
 }  # fmt: skip
-# 10,000 records. About half of the questions are public, so that accuracy on those datasets holds up.
+# 10,000 records. About half of the questions are public. docs/findings.md has what this mix gains and loses.
 _SKILLS = {
     "agnews": 190, "amazon": 380, "banking77": 650, "boolq": 520, "dbpedia14": 480, "imdb": 260, "mnli": 720,
     "sst5": 430, "trec": 690, "yelp": 230,
