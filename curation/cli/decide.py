@@ -1,10 +1,11 @@
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 import typer
 
+from curation.cli.options import flag
 from curation.cli.table_options import Columns, IdColumn, commas
 from curation.cli.terminal import err, plain, progress
 
@@ -18,24 +19,20 @@ Device = Annotated[str | None, typer.Option(metavar="D", help="cpu, cuda or cuda
 _ERRORS_SHOWN = 2  # Sets of questions. With more, the terminal gets only each family's scores.
 
 
-def _flag(metavar: str, text: str) -> Any:
-    return typer.Option(metavar=metavar, help=text)
-
-
 def command(
     model: ModelFolder,
     file: Annotated[
         str, typer.Argument(metavar="FILE", help="Records, or new rows of a table that it was trained on.")
     ],
-    out: Annotated[Path | None, _flag("FILE", "Write the answers to a .csv or .jsonl file.")] = None,
-    accuracy: Annotated[float | None, _flag("SHARE", "Abstain as needed to reach this, such as 0.95.")] = None,
-    min_confidence: Annotated[float | None, _flag("P", "Abstain below this probability.")] = None,
-    calibration: Annotated[str | None, _flag("FILE", "Labelled rows to fit --accuracy on. Default: the mix's.")] = None,
-    family: Annotated[str | None, _flag("NAME", "Which table, if it was trained on several.")] = None,
+    out: Annotated[Path | None, flag("FILE", "Write the answers to a .csv or .jsonl file.")] = None,
+    accuracy: Annotated[float | None, flag("SHARE", "Abstain as needed to reach this, such as 0.95.")] = None,
+    min_confidence: Annotated[float | None, flag("P", "Abstain below this probability.")] = None,
+    calibration: Annotated[str | None, flag("FILE", "Labelled rows to fit --accuracy on. Default: the mix's.")] = None,
+    family: Annotated[str | None, flag("NAME", "Which table, if it was trained on several.")] = None,
     text_column: Annotated[
-        list[str] | None, _flag("NAME", "The text, if it is named otherwise than in training.")
+        list[str] | None, flag("NAME", "The text, if it is named otherwise than in training.")
     ] = None,
-    label_column: Annotated[str, _flag("NAME", "The labels, if they are named otherwise than in training.")] = "label",
+    label_column: Annotated[str, flag("NAME", "The labels, if they are named otherwise than in training.")] = "label",
     id_column: IdColumn = None,
     columns: Columns = None,
     mix: Mix = None,

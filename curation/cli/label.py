@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from curation.cli.options import AddedBenchmarks, DataDir, Json, OnlyBenchmarks
+from curation.cli.options import AddedBenchmarks, DataDir, Json, OnlyBenchmarks, flag
 from curation.cli.table_options import with_table_options
-from curation.cli.teacher_options import Addresses, KeyEnvs, NoGuard, OnlyModels, flag, named_teachers, with_limits
+from curation.cli.teacher_options import Addresses, KeyEnvs, NoGuard, OnlyModels, named_teachers, with_limits
 from curation.cli.terminal import err, plain, print_json, progress, say
 from curation.report.teacher_words import agreement_sentence, by_reason, usage_sentence
 from curation.teachers.results import Agreement, Labelled

@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 from curation import defaults
-from curation.cli.options import Benchmarks, DataDir, Json
+from curation.cli.options import Benchmarks, DataDir, Json, flag
 from curation.cli.table_options import Columns, IdColumn, commas
-from curation.cli.teacher_options import flag, with_limits, with_teachers
+from curation.cli.teacher_options import with_limits, with_teachers
 from curation.cli.terminal import progress
 from curation.engines import EngineName
 from curation.teachers.settings import Limits, Teacher

@@ -5,9 +5,9 @@ import msgspec
 import typer
 
 from curation import defaults
-from curation.cli.options import Json
+from curation.cli.options import Json, flag
 from curation.cli.table_options import with_table_options
-from curation.cli.teacher_options import flag, with_limits, with_teachers
+from curation.cli.teacher_options import with_limits, with_teachers
 from curation.cli.terminal import out as console
 from curation.cli.terminal import plain, print_json, progress, say
 from curation.cli.terminal import table as new_table

@@ -1,10 +1,9 @@
 """The flags that say how to read a table, declared once for every command."""
 
-from typing import TYPE_CHECKING, Annotated, Any
-
-import typer
+from typing import TYPE_CHECKING, Annotated
 
 from curation.cli.flag_groups import flag_group
+from curation.cli.options import flag
 from sources.errors import CurateError
 
 if TYPE_CHECKING:
@@ -13,12 +12,8 @@ if TYPE_CHECKING:
 Several = list[str] | None
 
 
-def _flag(metavar: str, text: str) -> Any:
-    return typer.Option(metavar=metavar, help=text)
-
-
-Columns = Annotated[str | None, _flag("A,B", "Names for the columns of a table that has no header.")]
-IdColumn = Annotated[str | None, _flag("NAME", "The rows' ids, shown in findings. Default: a column named like id.")]
+Columns = Annotated[str | None, flag("A,B", "Names for the columns of a table that has no header.")]
+IdColumn = Annotated[str | None, flag("NAME", "The rows' ids, shown in findings. Default: a column named like id.")]
 
 
 def commas(names: str | None) -> list[str]:
@@ -26,21 +21,21 @@ def commas(names: str | None) -> list[str]:
 
 
 def _table(
-    text_column: Annotated[Several, _flag("NAME", "A table's text. Repeatable. Default: text.")] = None,
-    label_column: Annotated[str, _flag("NAME", "A table's labels.")] = "label",
+    text_column: Annotated[Several, flag("NAME", "A table's text. Repeatable. Default: text.")] = None,
+    label_column: Annotated[str, flag("NAME", "A table's labels.")] = "label",
     id_column: IdColumn = None,
-    group_column: Annotated[str | None, _flag("NAME", "Rows that share this column's value stay together.")] = None,
+    group_column: Annotated[str | None, flag("NAME", "Rows that share this column's value stay together.")] = None,
     columns: Columns = None,
-    question: Annotated[str | None, _flag("TEXT", "What the labels answer. {name} quotes the row's cell.")] = None,
-    question_column: Annotated[str | None, _flag("NAME", "A column with each row's own question.")] = None,
+    question: Annotated[str | None, flag("TEXT", "What the labels answer. {name} quotes the row's cell.")] = None,
+    question_column: Annotated[str | None, flag("NAME", "A column with each row's own question.")] = None,
     choices_column: Annotated[
-        Several, _flag("NAME", "Each row's own options: a column of lists, or one column each. Repeatable, or none.")
+        Several, flag("NAME", "Each row's own options: a column of lists, or one column each. Repeatable, or none.")
     ] = None,
-    options: Annotated[str | None, _flag("A,B", "All the classes. Default: the labels that the rows have.")] = None,
-    scale: Annotated[str | None, _flag("A,B", "The labels from lowest to highest, if they are ordered.")] = None,
-    map_label: Annotated[Several, _flag("OLD=NEW", "Read one label as another. Repeatable.")] = None,
-    drop_label: Annotated[Several, _flag("LABEL", "Leave out the rows with this label. Repeatable.")] = None,
-    keep_label: Annotated[Several, _flag("LABEL", "A true class, though it looks like a slip. Repeatable.")] = None,
+    options: Annotated[str | None, flag("A,B", "All the classes. Default: the labels that the rows have.")] = None,
+    scale: Annotated[str | None, flag("A,B", "The labels from lowest to highest, if they are ordered.")] = None,
+    map_label: Annotated[Several, flag("OLD=NEW", "Read one label as another. Repeatable.")] = None,
+    drop_label: Annotated[Several, flag("LABEL", "Leave out the rows with this label. Repeatable.")] = None,
+    keep_label: Annotated[Several, flag("LABEL", "A true class, though it looks like a slip. Repeatable.")] = None,
 ) -> "Table":
     from sources.formats.table import Table
 

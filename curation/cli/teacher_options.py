@@ -1,19 +1,16 @@
 """The flags that name teachers and limit what they cost, declared once for every command."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from curation.cli.flag_groups import flag_group
+from curation.cli.options import flag
 from curation.teachers.settings import CONCURRENCY, TIMEOUT, Limits, Teacher
 from sources.errors import CurateError
 
 _NONE = "-"
-
-
-def flag(metavar: str, text: str, *names: str) -> Any:
-    return typer.Option(*names, metavar=metavar, help=text)
 
 
 _TEACHER = "A decider's folder, a URL that ends in /v1/systemone, or an OpenAI-compatible base URL. Repeatable."

@@ -3,8 +3,8 @@ from typing import Annotated
 
 import typer
 
-from curation.cli.options import AddedBenchmarks, DataDir, Json, OnlyBenchmarks
-from curation.cli.teacher_options import KeyEnv, NoGuard, ReaderKeyEnv, flag, with_limits
+from curation.cli.options import AddedBenchmarks, DataDir, Json, OnlyBenchmarks, flag
+from curation.cli.teacher_options import KeyEnv, NoGuard, ReaderKeyEnv, with_limits
 from curation.cli.terminal import print_json, progress, say
 from curation.report.teacher_words import by_reason, usage_sentence
 from curation.teachers.results import Written

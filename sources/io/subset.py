@@ -2,6 +2,7 @@
 
 import codecs
 import hashlib
+import os
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -16,6 +17,13 @@ from sources.io.margins import Margin
 from sources.io.streams import create, encoding, format_of, is_compressed, open_text
 
 _AHEAD = 3
+
+
+def places_of_copies(files: Iterable[Path | str]) -> list[Path]:
+    """Copies keep their names, and their places below the folder that holds them all."""
+    paths = [Path(os.path.abspath(file)) for file in files]  # noqa: PTH100 (A link keeps its own name.)
+    root = os.path.commonpath([path.parent for path in paths])
+    return [path.relative_to(root) for path in paths]
 
 
 def copy_without(

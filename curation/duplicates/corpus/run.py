@@ -1,6 +1,5 @@
 """Find the rows of some files that repeat others, and write copies without them."""
 
-import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,7 +22,7 @@ from sources.errors import CurateError
 from sources.io.files import REMOVED, survey
 from sources.io.memory import Data, as_paths
 from sources.io.output import whole_folder
-from sources.io.subset import copy_without
+from sources.io.subset import copy_without, places_of_copies
 from sources.partitions import RANKS, splits_of_sources
 from sources.progress import Progress, silent
 
@@ -94,7 +93,7 @@ def dedup(
             starts = part_starts[np.searchsorted([part.file for part in parts], range(len(files) + 1))]
             order = np.argsort(np.repeat(ranks, np.diff(starts)), kind="stable")
             repeats = _compare(parts, part_starts, rows, order, threshold, workers, progress)
-        gone, names = np.flatnonzero(repeats.repeated != NONE), _relative(files)
+        gone, names = np.flatnonzero(repeats.repeated != NONE), places_of_copies(files)
         by_file = [
             each - start + 1
             for each, start in zip(np.split(gone, gone.searchsorted(starts[1:-1])), starts, strict=False)
@@ -180,13 +179,6 @@ def _compare(
         raise CurateError("A file changed while it was being read. Run the command again.")
     groups = np.where(rows.groups == NO_GROUP, -1 - np.arange(rows.rows), rows.groups)
     return Comparison(texts, needed, narrowed, rows.sketches, rows.tags).repeats(order, groups, threshold)
-
-
-def _relative(files: list[Path]) -> list[Path]:
-    """Copies keep their names, and their places below the folder that holds them all."""
-    paths = [Path(os.path.abspath(file)) for file in files]  # noqa: PTH100 (A link keeps its own name.)
-    root = os.path.commonpath([path.parent for path in paths])
-    return [path.relative_to(root) for path in paths]
 
 
 def _listing(gone: np.ndarray, repeats: Repeats, starts: np.ndarray, files: list[Path]) -> Iterator[bytes]:
