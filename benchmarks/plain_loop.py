@@ -77,7 +77,7 @@ def _read_out(model: nn.Module, batch: list[Prompt], head: Head) -> Readout:
     numbers, count = {}, 1
     for passage in questions + options:
         numbers[passage], count = range(count, count + len(passage.spans)), count + len(passage.spans)
-    own = [torch.tensor([number for passage in prompt.passages for number in numbers[passage]]) for prompt in batch]
+    own = [torch.tensor(prompt.read(numbers)) for prompt in batch]
     spans = pad_sequence(own, batch_first=True).to(model.device)
     return Readout(nn.functional.pad(torch.cat(vectors), (0, 0, 1, 0)), *spans.tensor_split([CONTEXT_SPANS], dim=1))
 

@@ -11,6 +11,7 @@ MIX is a build, or a file of records. Each prints a Markdown table.
 """
 
 import argparse
+import sys
 import tempfile
 import time
 from collections.abc import Sequence
@@ -118,11 +119,24 @@ def gpu_accuracy(options: argparse.Namespace) -> None:
 def stability(options: argparse.Namespace) -> None:
     mix, trainer = open_mix(options.mix), Trainer(resolve(Settings(model=options.model)))
     jobs = [Job(mix.name, mix.records("train"), seed, options.budget or 8000) for seed in range(options.seeds)]
-    probes = [trainer.untrained(), *(probe for _, probe in trainer.train(jobs))]
-    _heading("Family", "Untrained", *(f"Seed {job.seed}" for job in jobs))
-    for family, records in _by_family(mix, options.scored).items():
-        _row(family, *(f"{_scores(probe, records)[0]:.1%}" for probe in probes))
-    _row("Failed", *(probe.training.failure or "no" for probe in probes))
+    families, untrained = _by_family(mix, options.scored), trainer.untrained()
+    before = {family: _marks(untrained, records)[:, 0] for family, records in families.items()}
+    columns, failures = [[f"{right.mean():.1%}" for right in before.values()]], []
+    for job, probe in trainer.train(jobs):
+        columns.append([_change(before[family], _marks(probe, records)[:, 0]) for family, records in families.items()])
+        failures.append(probe.training.failure or "no")
+        print(f"Seed {job.seed}:", dict(zip(families, columns[-1], strict=True)), file=sys.stderr)
+    _heading("Family", "Questions", "Untrained", *(f"Seed {job.seed}" for job in jobs))
+    for (family, right), *cells in zip(before.items(), *columns, strict=True):
+        _row(family, str(len(right)), *cells)
+    _row("Failed", "", "", *failures)
+
+
+def _change(before: np.ndarray, after: np.ndarray) -> str:
+    """The accuracy, with the p-value of a sign test where it fell."""
+    lost, gained = int((before > after).sum()), int((before < after).sum())
+    fall = f" (fell, p = {stats.binomtest(lost, lost + gained).pvalue:.2g})" if lost > gained else ""
+    return f"{after.mean():.1%}{fall}"
 
 
 def heads(options: argparse.Namespace) -> None:
@@ -155,9 +169,13 @@ class _Judge:
 
 def _scores(probe: Probe, records: Sequence[Record]) -> np.ndarray:
     """Accuracy and log-loss."""
+    return _marks(probe, records).mean(0)
+
+
+def _marks(probe: Probe, records: Sequence[Record]) -> np.ndarray:
     answers = [q.keys.index(str(q.answer)) for record in records for q in record.questions.values()]
     found = zip(probe.predict(records).probabilities, answers, strict=True)
-    return np.mean([(each.argmax() == answer, -np.log(each[answer])) for each, answer in found], axis=0)
+    return np.array([(each.argmax() == answer, -np.log(each[answer])) for each, answer in found])
 
 
 def _by_family(mix: Mix, count: int) -> dict[str, list[Record]]:

@@ -26,6 +26,7 @@ LEANED_ON = [
     "torch._inductor.runtime.cache_dir_utils:default_cache_dir",
     "torch.cpu:_is_avx512_bf16_supported",
     "torch.cpu:_is_vnni_supported",
+    "torch:Tensor._version",
     "torch:_int_mm",
     "transformers.models.qwen3_5.modeling_qwen3_5:causal_conv1d_fn",
     "transformers.models.qwen3_5.modeling_qwen3_5:torch_chunk_gated_delta_rule",

@@ -58,8 +58,7 @@ class FrozenTorso:
         model = checkpoint.load_model(folder, max(layers), getattr(torch, setup.precision))
         # One pass would not repay compiling.
         self._torso = open_torso(model.to(hardware.open_device(setup.device)), "packed")
-        decoder = checkpoint.is_decoder(model.config)
-        self._prompter = Prompter(checkpoint.load_tokenizer(folder), setup.max_tokens, decoder)
+        self._prompter = Prompter.of(setup, checkpoint.load_tokenizer(folder), model.config)
 
     def read_for_training(self, records: Sequence[Record], budget: int) -> Cache:
         """At most `budget` questions, each shown once as a probe would see it."""

@@ -19,7 +19,7 @@ from trainer.results import Predictions, Training
 from trainer.scorer import Scorer
 from trainer.settings import HEADS, PRECISIONS, Setup
 
-FORMAT_VERSION = 2  # Version 1 had no rank and no token head, and reads as it is.
+FORMAT_VERSION = 3  # Earlier versions read as they are: what their setup lacks has a default that matches them.
 CARD, WEIGHTS = "probe.json", "probe.safetensors"
 
 

@@ -75,6 +75,7 @@ class Scorer:
         batch = collate(row, self.head.last_token, fixed=graphed)
         return (self._replayer(batch) if graphed else self._forward(batch.to(self.torso.device)))[: len(row)]
 
+    @torch.inference_mode(False)  # Under a caller's inference mode, quantised layers could not tell changed inputs.
     @torch.no_grad()
     def _forward(self, batch: Batch) -> Tensor:
         return self.head(read_out(self.torso.hidden(batch), batch, self.head.normalised))

@@ -10,7 +10,7 @@ from sources.record import Record
 
 # Raise this with any change that trains different probes from the same setup, so that studies reuse no older run.
 # Stored probes still open. A change to how they are read (prompts, heads) needs a new format version and a migration.
-RECIPE = 2
+RECIPE = 3
 
 CPU_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 GPU_MODEL = "Qwen/Qwen3.5-2B-Base"
@@ -52,6 +52,7 @@ class Setup(msgspec.Struct, frozen=True, kw_only=True):
     precision: str
     rank: int = DEFAULT_RANK
     short_run: int | None = None  # A run of more questions than this gets a lower rate. None if the user set the rate.
+    question_as_yes: bool = False  # Whether the head reads the question in place of a "yes" that has no description.
     recipe: int = RECIPE
 
     @property
@@ -140,6 +141,7 @@ def resolve(settings: Settings) -> Setup:
         precision=settings.precision or hardware.best_precision(device),
         rank=rank,
         short_run=None if rate else _SHORT_RUN,
+        question_as_yes=head == "span" and not decoder,
     )
 
 

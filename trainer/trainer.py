@@ -44,7 +44,7 @@ class Trainer:
             raise CurateError(f"The tokenizer of {setup.model} has more tokens than its model. Save the two together.")
         with self._memory_guard():
             self.torso = open_torso(model.to(device), path)
-            self.prompter = Prompter(self.tokenizer, setup.max_tokens, checkpoint.is_decoder(model.config), setup.coded)
+            self.prompter = Prompter.of(setup, self.tokenizer, model.config)
             if setup.coded:
                 self.torso.code_rows = checkpoint.output_rows(folder, model, self.prompter.codes)
             first = Learner(self.torso, setup, progress)
@@ -75,9 +75,10 @@ class Trainer:
         """A saved probe of this torso, layer and head."""
         card = read_card(folder)
         weights, ours = read_weights(folder, card), self._learners[0].weights
-        same = all(getattr(card.setup, name) == getattr(self.setup, name) for name in ("weights", "head", "max_tokens"))
+        reading = ("weights", "head", "max_tokens", "question_as_yes")
+        same = all(getattr(card.setup, name) == getattr(self.setup, name) for name in reading)
         if not same or {name: w.shape for name, w in weights.items()} != {name: w.shape for name, w in ours.items()}:
-            raise CurateError(f"{folder} is a probe of another model, layer, head, rank or window. Load it alone.")
+            raise CurateError(f"{folder} has another model, layer, head, rank, window or recipe. Load it alone.")
         return Probe(card.setup, weights, card.training, self._scorer_for, card.temperatures)
 
     def estimate(self, jobs: Sequence[Job], scored: Sequence[Record] = ()) -> float:

@@ -18,11 +18,13 @@ from tests.trainer.parity import stirred
 from trainer import hardware
 from trainer.export.draft import Draft
 from trainer.export.ensemble import Averaged, Exported, Run
+from trainer.export.layers import keep_quantized
 from trainer.export.manifest import read_manifest
+from trainer.export.quantize import quantize, separate
 from trainer.model.heads import Readout, mean_of, new_head
 from trainer.probe import read_card
 from trainer.settings import Job, Settings, resolve
-from trainer.trainer import Trainer
+from trainer.trainer import Trainer, load_probe
 
 RECORDS = colour_records(4, kinds=("choice", "noul", "score"))
 
@@ -92,10 +94,15 @@ def test_a_version_1_probe_opens_with_the_rank_and_rate_that_it_had(trainer_of, 
     probe = stirred(trainer_of("bert"))
     probe.save(tmp_path)
     card = json.loads((tmp_path / "probe.json").read_bytes())
-    del card["setup"]["rank"], card["setup"]["short_run"], card["training"]["failure"]
+    del card["setup"]["rank"], card["setup"]["short_run"], card["setup"]["question_as_yes"], card["training"]["failure"]
     (tmp_path / "probe.json").write_text(json.dumps(card | {"format_version": 1}))
     assert read_card(tmp_path).setup.rate_for(10**6) == probe.setup.learning_rate
-    assert (answers(trainer_of("bert").load(tmp_path)) == answers(probe)).all()
+    reopened, choices = load_probe(tmp_path, "cpu"), colour_records(4, kinds=("choice",))
+    assert not reopened.setup.question_as_yes
+    assert (answers(reopened, choices) == answers(probe, choices)).all()
+    assert (answers(reopened) != answers(probe)).any()
+    with pytest.raises(CurateError, match="Load it alone"):
+        trainer_of("bert").load(tmp_path)
 
 
 def test_the_mean_of_pointer_heads_gives_the_mean_of_their_logits():
@@ -129,7 +136,7 @@ def test_averaged_seeds_export_as_one_model_with_the_mean_of_their_changes(train
         ("llama", "int8", True, 0.33, 0.05),
         ("llama", "int8", False, 0.33, 0.05),
         ("gpt2", "int8", True, 0.33, 0.05),
-        ("qwen3_5", "int4", False, 0.25, 0.4),
+        ("qwen3_5", "int4", False, 0.3, 0.4),
     ],
 )
 def test_a_quantised_export_stays_small_in_memory(
@@ -137,12 +144,24 @@ def test_a_quantised_export_stays_small_in_memory(
 ):
     monkeypatch.setattr(hardware, "multiplies_int8", lambda: integers)
     probe = stirred(trainer_of(architecture))
-    head = sum(weight.nbytes for name, weight in probe.weights.items() if name.startswith("head."))
     draft = Draft(run_of(tmp_path, probe), tmp_path / "export")
-    whole = draft.load(silent).weight_bytes - head
+    whole = draft.load(silent).weight_bytes
     draft.quantize(kind)
     small = sealed(draft, tmp_path)
     assert 0 < abs(answers(small) - answers(probe)).max() < gap
-    assert small.weight_bytes - head < share * whole
-    alone = np.concatenate([answers(small, [record]) for record in RECORDS])
+    assert small.weight_bytes < share * whole
+    with torch.inference_mode():
+        alone = np.concatenate([answers(small, [record]) for record in RECORDS])
     np.testing.assert_allclose(answers(small), alone, atol=0.01)
+
+
+@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float32])
+def test_integer_products_follow_the_true_ones_at_any_scale_and_after_an_input_changes(dtype):
+    random, model = torch.Generator().manual_seed(0), torch.nn.Sequential(torch.nn.Linear(64, 32, False, dtype=dtype))
+    _, matrices = separate(quantize(model.state_dict(), "int8"), "int8")
+    keep_quantized(model, matrices, dtype, in_integers=True)
+    inputs = (torch.randn(2000, 64, generator=random) * torch.logspace(-6, 6, 2000)[:, None]).to(dtype)
+    for _ in range(2):
+        true = inputs.float() @ model[0].weight.float().T
+        assert ((model(inputs) - true).norm(dim=1) < 0.03 * true.norm(dim=1)).all()
+        inputs.neg_()

@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sources.record import Choice, Record
+from sources.record import Choice, Noul, Record
 from tests.tiny_models import COLOURS, colour_records, tiny_tokenizer
+from trainer.model.batch import collate
 from trainer.model.prompts import CONTEXT_SPANS, NONE_OF_THESE, Prompter
 from trainer.schedule import NONE_OF_THESE_RATE, QUESTIONS_A_STEP, draw, show, steps
 
@@ -40,6 +41,21 @@ def test_spans_hold_the_state_the_instructions_and_each_option():
     assert spans(reader.prompt(item, item.options, [1, 0])) == [
         ' {"box": 1}\nQuestion:', " Which\nOptions:", "\nAnswer:", " dark red;", " blue;",
     ]  # fmt: skip
+
+
+@pytest.mark.parametrize("window", [512, 32], ids=["together", "apart"])
+def test_the_question_stands_in_for_a_yes_that_has_no_description(window):
+    reader, long = Prompter(TOKENIZER, window, False, question_as_yes=True), "it is left by the courier " * 4
+    questions = {
+        "bare": Noul(instructions="Is it red?"),
+        "only no is described": Noul(instructions="Is it red?", criteria={"false": long}),
+        "described": Noul(instructions="Is it red?", criteria={"true": long}),
+        "choice": Choice(instructions="Is it red?", criteria={"no": None, "yes": None}),
+    }
+    prompts = [reader.prompt(item, item.options, [1, 0]) for item in reader.items([Record("a box", questions)])]
+    batch = collate(prompts, last_token=False)
+    assert (batch.options[:, 1] == batch.context[:, 1]).tolist() == [True, True, False, False]
+    assert (batch.options[:, 0] != batch.context[:, 1]).all()
 
 
 def test_a_marker_spelled_in_a_state_stays_text():

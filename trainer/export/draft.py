@@ -16,7 +16,7 @@ from sources.record import Record
 from trainer.export import manifest, vocabulary
 from trainer.export.ensemble import Averaged, Exported, Run, read_config
 from trainer.export.manifest import CONFIG, HEAD, QUANTIZED, WEIGHTS, Manifest, Member, Quantization, Vocabulary
-from trainer.export.quantize import quantize
+from trainer.export.quantize import HEAD_QUANTIZATION, quantize
 from trainer.export.size import Size, count_parameters, embedding_name
 
 
@@ -61,6 +61,9 @@ class Draft:
         for place in self._places:
             _write(place / QUANTIZED, quantize(load_file(place / WEIGHTS), kind))
             (place / WEIGHTS).unlink()
+            head = load_file(place / HEAD)
+            layers = {name: head.pop(name) for name in list(head) if name.endswith(".weight")}
+            _write(place / HEAD, head | quantize(layers, HEAD_QUANTIZATION))
         self.manifest.quantization, self.manifest.integer_products = kind, kind == "int8"
 
     def size(self) -> Size:

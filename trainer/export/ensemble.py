@@ -14,8 +14,8 @@ from sources.progress import Progress, silent
 from sources.record import Record
 from trainer import hardware
 from trainer.export.layers import keep_quantized
-from trainer.export.manifest import CONFIG, HEAD, Manifest, Member, damaged
-from trainer.export.quantize import separate
+from trainer.export.manifest import CONFIG, HEAD, Manifest, Member, Quantization, damaged
+from trainer.export.quantize import HEAD_QUANTIZATION, Matrix, separate
 from trainer.export.size import Size, count_parameters
 from trainer.fast.packing import open_torso
 from trainer.model import checkpoint
@@ -111,8 +111,7 @@ class Exported:
         return sum(tensor.nbytes for module in modules for tensor in module.state_dict().values())
 
     def _prompter(self, torso: Torso) -> Prompter:
-        decoder = checkpoint.is_decoder(torso.model.config)
-        return Prompter(self._tokenizer, self._setup.max_tokens, decoder, self._setup.coded)
+        return Prompter.of(self._setup, self._tokenizer, torso.model.config)
 
     def _load(self, place: Path, member: Member) -> Scorer:
         dtype, kind = getattr(torch, self._setup.precision), self._manifest.quantization
@@ -120,19 +119,27 @@ class Exported:
         if config.num_hidden_layers != self._setup.layer or len(self._tokenizer) > config.vocab_size:
             raise damaged(place / CONFIG, "it does not fit the manifest's layer or the tokenizer")
         head = HEADS[self._setup.head](config.hidden_size, len(member.averaged) or 1)
+        in_integers = self._manifest.integer_products and hardware.multiplies_int8()
         try:
-            head.load_state_dict(load_file(place / HEAD))
+            state, matrices = _read_weights(place / HEAD, HEAD_QUANTIZATION, torch.float32)
+            head.load_state_dict(state)
+            keep_quantized(head, matrices, torch.float32, in_integers)
             # Read here, since transformers would also load whatever adapter or other weights lay in the folder.
-            state = load_file(place / self._manifest.weights)
-            state, matrices = separate(state, kind) if kind else (state, {})
-            # Stand-ins, which take no memory since nothing is written to them.
-            state |= {name: torch.empty(matrix.shape, dtype=dtype) for name, matrix in matrices.items()}
+            state, matrices = _read_weights(place / self._manifest.weights, kind, dtype)
             model = checkpoint.load_model(place, self._setup.layer, dtype, state)
-            keep_quantized(model, matrices, self._manifest.integer_products and hardware.multiplies_int8())
+            keep_quantized(model, matrices, dtype, in_integers)
         except (SafetensorError, RuntimeError, KeyError, AttributeError) as fault:
             raise damaged(place, f"its weights do not fit the manifest ({str(fault).splitlines()[0]})") from None
         torso = open_torso(model.to(self._device))
         return Scorer(torso, head.to(self._device), self._prompter(torso), self._progress)
+
+
+def _read_weights(
+    file: Path, kind: Quantization | None, dtype: torch.dtype
+) -> tuple[dict[str, torch.Tensor], dict[str, Matrix]]:
+    """Every tensor, and the quantised ones apart. Their stand-ins take no memory, since nothing is written to them."""
+    state, matrices = separate(load_file(file), kind) if kind else (load_file(file), {})
+    return state | {name: torch.empty(matrix.shape, dtype=dtype) for name, matrix in matrices.items()}, matrices
 
 
 def read_config(place: Path) -> PreTrainedConfig:

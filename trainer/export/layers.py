@@ -1,23 +1,26 @@
 """Layers whose weights stay quantised in memory."""
 
+import threading
+import weakref
 from typing import cast
 
 import torch
 from torch import Tensor, nn
-from transformers import PreTrainedModel
 from transformers.pytorch_utils import Conv1D
 
 from trainer.export.quantize import Matrix
 
-_TOP = 127
+_TOP = 126  # One short of the largest code, so that rounding in bfloat16 cannot overflow and nothing needs a clamp.
+_SAME_SIZE = {2: torch.int16, 4: torch.int32}
+
+_latest = threading.local()
 
 
-def keep_quantized(model: PreTrainedModel, matrices: dict[str, Matrix], in_integers: bool) -> None:
+def keep_quantized(model: nn.Module, matrices: dict[str, Matrix], dtype: torch.dtype, in_integers: bool) -> None:
     """Give a model these weights, by name. A layer of a kind that is not known here gets its weight expanded.
 
     Each call expands the one weight that it needs, unless `in_integers` lets it round its inputs to 8 bits instead.
     """
-    dtype = model.dtype
     for name, matrix in matrices.items():
         owner, _, role = name.rpartition(".")
         layer = model.get_submodule(owner)
@@ -62,10 +65,22 @@ class _Linear(_Quantized):
     def forward(self, inputs: Tensor) -> Tensor:
         if not (self._in_integers and inputs.is_cpu):
             return nn.functional.linear(inputs, self.weight.T if self._transposed else self.weight, self.bias)
-        # Each token is rounded to 8 bits by a scale of its own, so that no question depends on its neighbours.
-        flat = inputs.flatten(0, -2)
-        step = flat.abs().amax(1, keepdim=True).clamp_(min=1e-12).div_(_TOP)
-        codes = (flat / step).round_().clamp_(-_TOP, _TOP).to(torch.int8)
-        outputs = torch._int_mm(codes, self.codes.T).to(flat.dtype).mul_(self.scale.T.to(flat.dtype))
+        codes, step = _rounded(inputs)
+        outputs = torch._int_mm(codes, self.codes.T).to(step.dtype).mul_(self.scale.T)
         outputs = outputs.mul_(step) if self.bias is None else torch.addcmul(self.bias, outputs, step, out=outputs)
         return outputs.unflatten(0, inputs.shape[:-1])
+
+
+def _rounded(inputs: Tensor) -> tuple[Tensor, Tensor]:
+    """Each token in 8 bits, by a step of its own so that no question depends on its neighbours.
+
+    The query, key and value layers are given the same tensor one after another, so the last result is kept.
+    """
+    if not hasattr(_latest, "inputs") or _latest.inputs() is not inputs or _latest.version != inputs._version:
+        flat = inputs.flatten(0, -2)
+        # Positive floats sort as their bits do, and the CPU finds the largest integer four times as fast.
+        largest = flat.abs().view(_SAME_SIZE[flat.itemsize]).amax(1, keepdim=True).view(flat.dtype)
+        step = largest.clamp_(min=1e-12).div_(_TOP)
+        _latest.rounded = (flat / step).round_().to(torch.int8), step
+        _latest.inputs, _latest.version = weakref.ref(inputs), inputs._version
+    return cast(tuple[Tensor, Tensor], _latest.rounded)

@@ -20,7 +20,7 @@ from sources.io.versions import read_stored, write_stored
 from trainer.settings import HEADS, PRECISIONS, Setup
 
 FORMAT = "curate-decider"
-FORMAT_VERSION = 2  # Version 1 had no token head and no averaged seeds, and reads as it is.
+FORMAT_VERSION = 3  # Earlier versions read as they are: what they lack has a default that matches them.
 MANIFEST, CONFIG, HEAD = "decider.json", "config.json", "head.safetensors"
 WEIGHTS, QUANTIZED = "model.safetensors", "quantized.safetensors"
 _REMEDY = "Copy the export again, or run `curate export` again."

@@ -14,6 +14,7 @@ from torch import Tensor
 from trainer.export.manifest import Quantization
 
 BITS = {"int8": 8, "int4": 4}
+HEAD_QUANTIZATION: Quantization = "int8"  # Whatever the torso's is: a head is small, and every answer turns on it.
 
 _PARTS = (".codes", ".scale", ".zero")
 _GROUP, _SMALLEST_GROUP = 32, 8

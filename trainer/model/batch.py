@@ -89,7 +89,7 @@ def collate(prompts: Sequence[Prompt], last_token: bool, fixed: bool = False) ->
     indices = np.zeros((questions, CONTEXT_SPANS + widest), np.int64)
     target = np.zeros((questions, widest), np.float32)
     for row, prompt in enumerate(prompts):
-        own = [number for passage in prompt.passages for number in numbers[passage]]
+        own = prompt.read(numbers)
         indices[row, : len(own)] = own
         target[row, : len(prompt.target)] = prompt.target
     sizes = np.bincount(spans, minlength=count).clip(1).astype(np.float32)

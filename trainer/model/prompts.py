@@ -1,16 +1,18 @@
 """A question as the torso reads it: tokens, and the spans of them that the head pools."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, chain, product
 from string import ascii_lowercase, ascii_uppercase
 from typing import Any, TypeVar
 
-from transformers import PreTrainedTokenizerBase
+from transformers import PreTrainedConfig, PreTrainedTokenizerBase
 
 from sources.errors import CurateError
 from sources.record import MAX_OPTIONS, Question, Record, as_text
+from trainer.model.checkpoint import is_decoder
+from trainer.settings import Setup
 
 Tokens = tuple[int, ...]
 Span = tuple[int, int]
@@ -49,14 +51,30 @@ class Prompt:
     passages: tuple[Passage, ...]
     target: Sequence[float]
     length: int
+    question_as_yes: bool = False
+
+    def read(self, numbers: Mapping[Passage, range]) -> list[int]:
+        """The spans that the head reads, given the numbers of each passage's."""
+        own = [number for passage in self.passages for number in numbers[passage]]
+        if self.question_as_yes:
+            # The word "yes" resembles no state. "Is it about sport?" resembles those for which the answer is yes.
+            own[-1] = own[1]
+        return own
 
 
 class Prompter:
     """Tokenises each text once, and lays questions out for one torso."""
 
-    def __init__(self, tokenizer: PreTrainedTokenizerBase, window: int, decoder: bool, coded: bool = False) -> None:
+    def __init__(
+        self,
+        tokenizer: PreTrainedTokenizerBase,
+        window: int,
+        decoder: bool,
+        coded: bool = False,
+        question_as_yes: bool = False,
+    ) -> None:
         """With `coded`, options are listed as "A. first", "B. second" and so on, for the token head."""
-        self._tokenizer, self.window, self._decoder = tokenizer, window, decoder
+        self._tokenizer, self.window, self._decoder, self._question_as_yes = tokenizer, window, decoder, question_as_yes
         self._known: dict[str, Tokens] = {}
         self._shortened: set[str] = set()
         self._ids: dict[int, int] = {}  # One object for each id, which makes the cache a quarter of the size.
@@ -76,6 +94,10 @@ class Prompter:
             self._option_end, stop = (), tuple(tokenizer.encode(".", add_special_tokens=False)[-1:])
             self._labels = [(*self._tokens("\n"), code, *stop) for code in self.codes]
         self.none_of_these = [self._tokens(text) + self._option_end for text in NONE_OF_THESE]
+
+    @classmethod
+    def of(cls, setup: Setup, tokenizer: PreTrainedTokenizerBase, config: PreTrainedConfig) -> "Prompter":
+        return cls(tokenizer, setup.max_tokens, is_decoder(config), setup.coded, setup.question_as_yes)
 
     def items(self, records: Sequence[Record]) -> list[Item]:
         texts = [
@@ -99,7 +121,9 @@ class Prompter:
         if item.apart:
             start = len(self._opening)
             passages += [Passage(self._opening + each, ((start, start + len(each)),)) for each in options]
-        return Prompt(tuple(passages), target, sum(len(passage.tokens) for passage in passages))
+        length = sum(len(passage.tokens) for passage in passages)
+        bare_yes = item.question.type == "noul" and item.question.options["true"] is None
+        return Prompt(tuple(passages), target, length, self._question_as_yes and bare_yes)
 
     def _item(self, state: str, instructions: str, options: list[str], question: Question) -> Item:
         cut = not self._shortened.isdisjoint((state, instructions, *options))
