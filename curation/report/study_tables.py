@@ -10,6 +10,7 @@ SCORES = ("accuracy", "log-loss", "Brier", "ECE")
 _DETECTABLE = (
     "Detectable: a true difference of this size is found four times in five. A smaller one is found less often."
 )
+_TYPES = {"noul": "yes/no questions", "choice": "choice questions", "score": "score questions"}
 _FEWEST_TO_SPLIT = 50  # Questions in each of a benchmark's families, for a terminal to list them.
 
 
@@ -43,11 +44,11 @@ def by_family(result: StudyResult, mixes: Sequence[MixResult], benchmark: str | 
         return each.benchmarks[benchmark] if benchmark else each
 
     rows: list[Row] = []
-    for split, suffix in (("by_family", ""), ("by_type", " questions")):
+    for split, titles in (("by_family", {}), ("by_type", _TYPES)):
         for name, chance in getattr(on(result.chance), split).items():
             beside = [Cell(percent(getattr(on(each), split)[name].accuracy), "muted") for each in baselines(result)]
             trained = [getattr(on(mix), split)[name] for mix in mixes]
-            rows.append([name + suffix, f"{chance.questions:,}", *beside, *_one_or_several(trained)])
+            rows.append([titles.get(name, name), f"{chance.questions:,}", *beside, *_one_or_several(trained)])
         rows.append([])
     title = f"{benchmark or 'Development data'}{'' if len(mixes) == 1 else ': accuracy'} by family and question type"
     return Grid(title, ["", "questions", *_names(result, mixes)], rows[:-1])

@@ -1,4 +1,6 @@
 from collections import Counter
+from itertools import product
+from operator import mul
 from random import Random
 
 import pytest
@@ -7,8 +9,8 @@ from hypothesis import strategies as st
 
 from sources.record import Choice, Noul, Record
 from tests.tiny_models import COLOURS, colour_records, tiny_tokenizer
-from trainer.model.batch import collate
-from trainer.model.prompts import CONTEXT_SPANS, NONE_OF_THESE, Prompter
+from trainer.model.batch import collate, halves
+from trainer.model.prompts import CONTEXT_SPANS, NONE_OF_THESE, Passage, Prompt, Prompter
 from trainer.schedule import NONE_OF_THESE_RATE, QUESTIONS_A_STEP, draw, show, steps
 
 TOKENIZER = tiny_tokenizer()
@@ -145,3 +147,13 @@ def test_steps_hold_about_equally_many_tokens():
     items = reader.items([choice(COLOURS, "box " * random.choice([5, 20, 60, 250])) for _ in range(256)])
     tokens = [sum(prompt.length for prompt in step) for step in steps(items, reader, random)]
     assert max(tokens) < 1.35 * min(tokens)
+
+
+@given(st.lists(st.integers(1, 34), min_size=2, max_size=QUESTIONS_A_STEP))
+def test_a_step_is_split_into_the_two_most_even_rows(lengths):
+    prompts = [Prompt((Passage((token,) * length, ()),), (), length) for token, length in enumerate(lengths)]
+    first, second = halves(prompts)
+    assert first and second and Counter(first + second) == Counter(prompts)
+    gap = abs(sum(prompt.length for prompt in first) - sum(prompt.length for prompt in second))
+    signs = product((1, -1), repeat=len(lengths))
+    assert gap == min(abs(sum(map(mul, each, lengths))) for each in signs)

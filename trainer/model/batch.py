@@ -10,6 +10,8 @@ import torch
 from sources.record import MAX_OPTIONS
 from trainer.model.prompts import CONTEXT_SPANS, Passage, Prompt
 
+_ATTENTION_DOUBLES = 1200  # About the length at which attention doubles the cost of a token, in a small torso.
+
 
 class Batch(NamedTuple):
     """Span 0 takes every token that no span pools, and stands for an option that is not there."""
@@ -50,11 +52,18 @@ def rows(prompts: Sequence[Prompt], most_tokens: int) -> Iterator[list[Prompt]]:
 
 
 def halves(prompts: Sequence[Prompt]) -> tuple[list[Prompt], list[Prompt]]:
-    """Two rows of about equally many tokens."""
-    both: tuple[list[Prompt], list[Prompt]] = ([], [])
-    for prompt in sorted(prompts, key=lambda prompt: -prompt.length):
-        min(both, key=lambda row: sum(each.length for each in row)).append(prompt)
-    return both
+    """Two rows of as nearly equal work as can be, since the core that finishes first must wait for the other."""
+    works = [sum(_work(len(passage.tokens)) for passage in prompt.passages) for prompt in prompts]
+    choices: dict[int, tuple[int, ...]] = {works[0]: (0,)}  # The first row's prompts, by their work in all.
+    for place, work in enumerate(works[1:], 1):
+        choices |= {total + work: (*places, place) for total, places in choices.items()}
+    whole = sum(works)
+    first = choices[min(choices, key=lambda total: abs(2 * total - whole))]
+    return [prompts[place] for place in first], [prompt for place, prompt in enumerate(prompts) if place not in first]
+
+
+def _work(tokens: int) -> int:
+    return tokens + tokens**2 // _ATTENTION_DOUBLES
 
 
 def collate(prompts: Sequence[Prompt], last_token: bool, fixed: bool = False) -> Batch:
