@@ -44,8 +44,8 @@ def entailed(case: Case, claim: Literal) -> bool | None:
 class Inference(Short[Facts]):
     name, summary, facts = "inference", "What follows from a rule or two: true, false or unknown", Facts
     levels: Mapping[int, Level] = {
-        0: Level("One rule and one fact", weight=3, twins=False),
-        1: Level("A second rule that does not apply", weight=2, twins=False),
+        0: Level("One rule, whose condition is met or is said to be unknown", weight=3, twins=False),
+        1: Level("Facts and rules that do not apply", weight=2, twins=False),
         2: Level("Two steps, and claims that are denials", weight=2, twins=False),
         3: Level("Reasoning backwards, 'only if' and 'either'", twins=False),
     }
@@ -91,7 +91,11 @@ class Inference(Short[Facts]):
         name = pen.slots["x"] = pen.say(("{given}", "{person}") if pen.domain["human"] else words["names"])
         rules = pen.passage(*(_rule(pen.fork(), *rule) for rule in pen.shuffled(facts.case.rules)))
         member = pen.say("{x} is a/an {noun}.") if pen.domain["human"] else ""
-        known = pen.passage(member, pen.say(words["facts"], **{"is": _said(pen, facts.case.known)}))
+        condition = facts.case.rules[0][0]
+        # A small model seldom finds out by itself that a fact is beside the point, so level 0 names the gap.
+        told = pen.level > 0 or facts.case.known[0] in (condition[0], facts.claim[0])
+        wordings, literal = (words["facts"], facts.case.known) if told else (words["gaps"], condition)
+        known = pen.passage(member, pen.say(wordings, **{"is": _said(pen, literal)}))
         claim = f"{name} {_said(pen, facts.claim)}"
         trait = predicate(pen.domain["traits"][facts.claim[0]])
         asked = f"{trait.asked(name)}?" if facts.claim[1] else f"is it the case that {claim}?"
