@@ -51,6 +51,7 @@ def main() -> None:
     parser.add_argument("--budget", type=int, default=400)
     parser.add_argument("--eval-size", type=int, default=100)
     parser.add_argument("--transfer-size", type=int, default=50, help="Questions of each transfer task.")
+    parser.add_argument("--ablation-seeds", type=int, default=6)
     parser.add_argument("--out", type=Path, default=Path("curated/control"))
     arguments = parser.parse_args()
     mixes = {arguments.out / name: seed for name, seed in [("mix", 0), ("copy", 0), ("redrawn", 1)]}
@@ -62,21 +63,21 @@ def main() -> None:
     options["only_benchmarks"] = [transfer_sample(arguments.out, arguments.transfer_size)]
     with progress() as report:
         options |= {"out": arguments.out / "study", "progress": report}
-        dropped = ablate(scrambled, **options)
+        dropped = ablate(scrambled, seeds=arguments.ablation_seeds, **options)
         found = search(scrambled, runs=14, **options)
         equal = train_probe(list(mixes), **options)
 
     print(words.probe(equal), "\n")
     rows = [
-        ["`train-probe`", f"{each.candidate} against {each.baseline}", *_cells(equal, each, each.verdict)]
+        ["train-probe", f"{each.candidate} against {each.baseline}", *_cells(equal, each, each.verdict)]
         for each in equal.comparisons
         if each.metric == "nll"
     ]
     for effect in dropped.families:
         name = f"{'scrambled' if effect.family == SCRAMBLED else 'clean'} {effect.family}"
-        rows.append(["`ablate`", f"training on {name}", *_cells(dropped, effect.overall, effect.verdict)])
+        rows.append(["ablate", f"training on {name}", *_cells(dropped, effect.overall, effect.verdict)])
     for each in found.comparisons:
-        rows.append(["`search`", "winner against start, on test", *_cells(found, each, each.verdict)])
+        rows.append(["search", "winner against start, on test", *_cells(found, each, each.verdict)])
     columns = ["Command", "Control", "Change in log-loss", "Detectable", "Verdict", "transfer accuracy, points"]
     print(markdown_table(columns, rows))
     print(f"\n{words.verdicts(found)[0].text}")

@@ -60,7 +60,7 @@ def differences(result: StudyResult) -> str:
     } | {f"{name} accuracy, points": ("accuracy", name) for name in result.chance.benchmarks}
     cells = {
         (each.candidate, each.metric, each.on): words.effect(each)
-        + ("" if each.verdict == "inconclusive" else f", **{each.verdict}**")
+        + ("" if each.verdict == "inconclusive" else f", {each.verdict}")
         for each in (*result.comparisons, *result.effects, *result.benchmark_effects)
     }
     rows = [[mix.name, *(cells.get((mix.name, *on), "") for on in columns.values())] for mix in result.mixes[1:]]
