@@ -47,6 +47,7 @@ def main() -> NoReturn:
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     if _interrupted.is_set():
         _end()  # Python's own exit takes seconds once torch is loaded.
+    gc.freeze()  # Or Python searches all of torch or numba for garbage as it exits, which takes a second.
     sys.exit(status)
 
 

@@ -80,5 +80,4 @@ def command(
         leak_output.write_json(report)
     else:
         leak_output.show(report, html)
-    gc.freeze()  # And as much again at exit.
     raise typer.Exit(1 if report.leaks else 0)

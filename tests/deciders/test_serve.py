@@ -4,15 +4,16 @@ import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx2
+import pyarrow
 import pytest
 import typesafe_sdk
-from typesafe_sdk._core.compression import COMPRESSORS
 
 import curation
 from curation.deciders.serving import batching
 from curation.deciders.serving.app import MOST_BYTES
 from tests.records import record
 
+BOMB = pyarrow.compress(b" " * 50 * MOST_BYTES, "zstd", asbytes=True)
 QUESTIONS = {
     "colour": {
         "type": "choice",
@@ -69,7 +70,7 @@ def _request(**changes):
         pytest.param(b"\xff", {"Content-Encoding": "zstd"}, 400, id="not zstd"),
         pytest.param(_request(), {"Content-Encoding": "br"}, 415, id="other encoding"),
         pytest.param(_request(state="x" * MOST_BYTES), {}, 413, id="large"),
-        pytest.param(COMPRESSORS["zstd"](b" " * 50 * MOST_BYTES), {"Content-Encoding": "zstd"}, 413, id="large inside"),
+        pytest.param(BOMB, {"Content-Encoding": "zstd"}, 413, id="large inside"),
         pytest.param(_request(state=None), {}, 422, id="no state"),
         pytest.param(_request(questions={}), {}, 422, id="no question"),
         pytest.param(_request(questions={"q": {"type": "box"}}), {}, 422, id="unknown type"),
