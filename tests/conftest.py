@@ -39,16 +39,15 @@ class Finished(subprocess.CompletedProcess):
 @pytest.fixture
 def curate(tmp_path, monkeypatch, capfd):
     """Run the command line in this process, in an empty working directory."""
-    from curation.cli.app import main
+    from curation.cli import app
 
     monkeypatch.chdir(tmp_path)
 
     def run(*args):
         capfd.readouterr()
         monkeypatch.setattr(sys, "argv", ["curate", *map(str, args)])
-        with pytest.raises(SystemExit) as stopped:
-            main()
+        status = app.run()
         sys.stdout.flush()
-        return Finished(args, stopped.value.code or 0, *capfd.readouterr())
+        return Finished(args, status, *capfd.readouterr())
 
     return run

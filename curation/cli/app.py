@@ -1,11 +1,13 @@
 """The `curate` command. Exit status: 0 done or clean, 1 leaks found, 2 could not do the job, 130 interrupted."""
 
+import atexit
 import errno
 import gc
 import os
 import signal
 import sys
 import threading
+from contextlib import suppress
 from importlib import import_module
 from itertools import chain
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -29,6 +31,23 @@ _interrupted = threading.Event()
 
 
 def main() -> NoReturn:
+    statuses: list[int] = []
+    atexit.register(_leave, statuses)  # Before any library's own tidying, so that it runs after.
+    statuses.append(run())
+    sys.exit(statuses[0])
+
+
+def _leave(statuses: list[int]) -> None:
+    """Skip Python's teardown of its modules, which takes a second once torch is loaded."""
+    if statuses:
+        with suppress(OSError):  # Python's own exit then reports it.
+            for stream in filter(None, (sys.stdout, sys.stderr)):
+                stream.flush()
+            os._exit(statuses[0])
+
+
+def run() -> int:
+    """Do what the command line asks, and return the exit status."""
     gc.set_threshold(50_000)  # Records hold no cycles, and the default spends a fifth of an audit looking for some.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, _interrupt)
@@ -47,8 +66,7 @@ def main() -> NoReturn:
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     if _interrupted.is_set():
         _end()  # Python's own exit takes seconds once torch is loaded.
-    gc.freeze()  # Or Python searches all of torch or numba for garbage as it exits, which takes a second.
-    sys.exit(status)
+    return status
 
 
 def _run() -> int:

@@ -63,7 +63,7 @@ class ScoredPart:
 
     def accuracy_interval(self, marks: Marks, where: np.ndarray | None = None) -> Interval:
         low, high = estimate(self.key, marks.accuracy, where=where).interval()
-        return max(low, 0.0), min(high, 1.0)
+        return min(max(low, 0.0), 1.0), min(high, 1.0)
 
     def difference(self, pair: Pair, metric: Metric, where: np.ndarray | None = None) -> Estimate:
         candidate, baseline = (self.marks[name].of(metric) for name in (pair.candidate, pair.baseline))

@@ -85,7 +85,7 @@ def cautions(mixes: Sequence[MixResult], pairs: Sequence[Pair], window: int) -> 
     if trained or scored:
         notes.append(
             f"Cut to the model's window of {window:,} tokens: {scored:,} of the questions scored, "
-            f"and up to {trained:,} of those that a run trained on."
+            f"and {f'up to {trained:,}' if trained else 'none'} of those that a run trained on."
         )
     if pairs and len(mixes[0].runs) == 1:
         notes.append(

@@ -51,7 +51,7 @@ def test_depth_compares_torsos_from_one_pass_each_and_plots_their_names_as_text(
     chosen = next(torso for torso in result["torsos"] if torso["model"] == result["model"])
     scores = chosen["layers"][result["layer"] - 1]
     low, high = scores["intervals"]["accuracy"]
-    assert result["layer"] == chosen["recommended"] and 0.45 < low < scores["development"]["accuracy"] <= high
+    assert result["layer"] == chosen["recommended"] and 0.45 < low <= scores["development"]["accuracy"] <= high <= 1
     assert sum(passes) < 2 * (300 + 3 * scores["development"]["questions"]) and len(result["comparisons"]) == 2
 
     page = (tmp_path / result["report"]).read_text()
