@@ -47,18 +47,8 @@ def _show(audit: "Audit") -> None:
                 counts[_LABELS_SHOWN // 2 : -_LABELS_SHOWN // 2] = [f"{len(counts) - _LABELS_SHOWN} more in --json"]
             say(f"Labels of {family.family}: {'; '.join(counts)}.")
     say("")
-    columns = (
-        "train",
-        "held out",
-        "yes-no/choice/score",
-        "words",
-        "top label",
-        "first",
-        "position",
-        "length",
-        "question",
-    )
-    made = terminal.table("family", *columns)
+    columns = "train", "held out", "yes-no/choice/score", "words", "top label", "first"
+    made = terminal.table("family", *columns, "position", "length", "question")
     for family in audit.families:
         made.add_row(plain(family.family), *_cells(family))
     out.print(made)
